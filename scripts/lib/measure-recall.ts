@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { findDaemon } from "../../src/channels/control/client.ts";
 import { Memories } from "../../src/memory/memories.ts";
 import { insertsOf, quantise } from "../../src/memory/vectors.ts";
-import { ollamaEmbedder } from "../../src/models/embedder.ts";
+import { ollamaEmbedder } from "../../src/models/ollama.ts";
 import { systemDisk } from "../../src/store/disk.ts";
 import { Store } from "../../src/store/store.ts";
 import { installation } from "../../test/support/binary.ts";

@@ -1,5 +1,5 @@
 import { Failure } from "../base/errors.ts";
-import { standardError } from "../base/sinks.ts";
+import { standardError } from "../base/log.ts";
 import type { Exit, Runtime } from "../runtime/runtime.ts";
 import type { Invocation, Outcome } from "./invocation.ts";
 import { reachSite } from "./ownership.ts";

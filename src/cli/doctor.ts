@@ -8,11 +8,11 @@ import {
   checkClock,
   checkDevices,
   checkDisk,
+  checkGetty,
   checkGpio,
   checkPort,
   type Finding,
 } from "../commissioning/doctor.ts";
-import { checkGetty } from "../commissioning/getty.ts";
 import { checkModels } from "../commissioning/model-check.ts";
 import { listPorts } from "../links/serial/ports.ts";
 import { listChips } from "../linux/gpio.ts";

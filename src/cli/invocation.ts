@@ -1,6 +1,6 @@
 import { isatty } from "node:tty";
 import type { Typed } from "../base/command.ts";
-import { standardError, standardOutput } from "../base/sinks.ts";
+import { standardError, standardOutput } from "../base/log.ts";
 import { type Paint, painter } from "../base/style.ts";
 import { Screen } from "../channels/console/screen.ts";
 import type { Environment, Home } from "../config/home.ts";

@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { systemClock } from "../base/clock.ts";
 import { Failure, messageOf } from "../base/errors.ts";
-import type { Sink } from "../base/log.ts";
-import { rotatingFile } from "../base/sinks.ts";
+import { rotatingFile, type Sink } from "../base/log.ts";
 import { sleep } from "../base/waiting.ts";
 import { findDaemon } from "../channels/control/client.ts";
 import { localSession, type Session } from "../channels/session.ts";
@@ -40,7 +39,7 @@ export async function reachSite(invocation: Invocation, ownership: Ownership): P
   while (systemClock.monotonic() < givesUpAtMs) {
     const session = await findDaemon(home);
     if (session) return { session: latchingIfFrozen(session, home) };
-    const { tryLock } = await import("../linux/lock.ts");
+    const { tryLock } = await import("../linux/descriptor.ts");
     // With no folder there is nothing to lock, and loading the config will say so.
     if (!existsSync(home.folder) || tryLock(home.folder)) return await own(invocation, ownership);
     // The holder is a daemon that is starting or stopping, or a command that will soon end.
@@ -57,7 +56,7 @@ export async function awaitRestore(home: Home): Promise<void> {
   const givesUpAtMs = systemClock.monotonic() + LOCK_WAIT_MS;
   while (existsSync(home.restore)) {
     if (systemClock.monotonic() > givesUpAtMs) throw new Failure("busy", `${home.folder} is being restored.`);
-    const { tryLockDescriptor } = await import("../linux/lock.ts");
+    const { tryLockDescriptor } = await import("../linux/descriptor.ts");
     const { finishRestore } = await import("../profiles/swap.ts");
     await using folder = await open(home.folder);
     if (tryLockDescriptor(folder.fd)) {

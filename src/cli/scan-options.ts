@@ -5,7 +5,7 @@ import { explain } from "../config/explain.ts";
 import { duration } from "../config/fields.ts";
 import { locateRegister, type RegisterRange, TABLES } from "../drivers/modbus/layout.ts";
 import { type BusAddress, busAddress } from "../drivers/modbus/url.ts";
-import { baudRate } from "../links/endpoint.ts";
+import { baudRate } from "../links/wire.ts";
 
 export interface ScanOptions {
   addresses: BusAddress[];

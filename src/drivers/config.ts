@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Sliced } from "../base/slices.ts";
 import { isRecord } from "../base/text.ts";
 import type { ConfigDocument } from "../config/document.ts";
-import { samePort } from "../links/endpoint.ts";
+import { samePort } from "../links/wire.ts";
 import { SiteScope } from "../plant/site-scope.ts";
 import { type ConfiguredDriver, type Driver, toolNameOf } from "./driver.ts";
 import { configureGpio } from "./gpio/config.ts";

@@ -2,8 +2,7 @@ import { connect } from "node:net";
 import { systemCode } from "../base/errors.ts";
 import type { Services } from "../base/services.ts";
 import { onAbort } from "../base/waiting.ts";
-import type { TcpEndpoint } from "./endpoint.ts";
-import { type Dial, unreachable, type Wire, type WireListener } from "./wire.ts";
+import { type Dial, type TcpEndpoint, unreachable, type Wire, type WireListener } from "./wire.ts";
 
 function dialTcp(
   endpoint: TcpEndpoint,

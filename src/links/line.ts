@@ -4,9 +4,8 @@ import { TurnQueue } from "../base/queue.ts";
 import type { Services } from "../base/services.ts";
 import { afterReading, answerDeadline, backoffMs, sleep } from "../base/waiting.ts";
 import { dial } from "./dial.ts";
-import type { Endpoint } from "./endpoint.ts";
 import { DOUBTFUL_PROTECTIVE, URGENCY } from "./urgency.ts";
-import { type Dial, Unanswered, unreachable, type Wire, type WireListener } from "./wire.ts";
+import { type Dial, type Endpoint, Unanswered, unreachable, type Wire, type WireListener } from "./wire.ts";
 
 const MAX_WAITING_JOBS = 1024;
 /** One write's read, send and read-back. Without it, a stream of commands would blind every alarm on the line. */

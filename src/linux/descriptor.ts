@@ -1,6 +1,7 @@
-import { close, constants, open, writeSync } from "node:fs";
+import { close, closeSync, constants, open, openSync, writeSync } from "node:fs";
 import { promisify } from "node:util";
 import { systemCode } from "../base/errors.ts";
+import { libc } from "./libc.ts";
 
 const WRITE_RETRY_MS = { first: 2, most: 100 };
 const O_CLOEXEC = 0o2000000;
@@ -55,4 +56,28 @@ export class Descriptor {
     this.closing ??= Promise.allSettled([this.reader?.cancel()]).then(() => promisify(close)(this.fd).catch(() => {}));
     return this.closing;
   }
+}
+
+const LOCK_EX = 2;
+const LOCK_NB = 4;
+const LOCK_UN = 8;
+
+/**
+ * Locks a file or folder for the life of this process, unless another has it.
+ * The kernel releases it when the process dies, so no lock is ever left behind.
+ */
+export function tryLock(path: string): boolean {
+  const fd = openSync(path, "r");
+  if (tryLockDescriptor(fd)) return true;
+  closeSync(fd);
+  return false;
+}
+
+/** The lock lasts until every copy of the descriptor is closed. */
+export function tryLockDescriptor(fd: number): boolean {
+  return libc.flock(fd, LOCK_EX | LOCK_NB) === 0;
+}
+
+export function unlockDescriptor(fd: number): void {
+  libc.flock(fd, LOCK_UN);
 }

@@ -3,7 +3,7 @@ import { Failure } from "../base/errors.ts";
 import type { Services } from "../base/services.ts";
 import { nearest } from "../base/text.ts";
 import { atMost } from "../base/waiting.ts";
-import type { Embedder } from "../models/embedder.ts";
+import type { Embedder } from "../models/ollama.ts";
 import type { Plant } from "../plant/plant.ts";
 import type { Store } from "../store/store.ts";
 import { type MemorySettings, USUAL_STORE } from "./config.ts";

@@ -3,7 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import { messageIn } from "../base/messages/phrase.ts";
 import type { Services } from "../base/services.ts";
 import { atMost, Deadline } from "../base/waiting.ts";
-import type { Embedder } from "../models/embedder.ts";
+import type { Embedder } from "../models/ollama.ts";
 import type { Statement } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
 

@@ -1,9 +1,8 @@
 import { localTime } from "../base/clock.ts";
 import type { Services } from "../base/services.ts";
 import type { Store } from "../store/store.ts";
-import { TokenBudget } from "./budget.ts";
 import { type EndpointSettings, type FallbackReason, leavingRoomForPrompt, type ModelSettings } from "./config.ts";
-import { Model } from "./model.ts";
+import { Model, TokenBudget } from "./model.ts";
 
 export interface Models {
   primary: Model;

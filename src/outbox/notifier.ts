@@ -8,14 +8,12 @@ import { clip, printable } from "../base/text.ts";
 import { Deadline, unlessAborted } from "../base/waiting.ts";
 import type { Saved } from "../store/saved.ts";
 import { Backlog, rankOf } from "./backlog.ts";
-import type { SenderConfig } from "./config.ts";
+import { isFor, isOnDuty, type SenderConfig } from "./config.ts";
 import { Consumer } from "./consumer.ts";
 import type { Outbox, StoredEvent } from "./outbox.ts";
 import type { DailyQuota } from "./quota.ts";
 import type { ActiveNotice } from "./reminders.ts";
-import { isFor, isOnDuty } from "./routing.ts";
-import { ChatMoved, fitsNtfy, type Note, type ServiceConfig, send } from "./services.ts";
-import { post, Refused, Rejected } from "./webhook.ts";
+import { ChatMoved, fitsNtfy, type Note, post, Refused, Rejected, type ServiceConfig, send } from "./services.ts";
 
 const CURSOR_PREFIX = "notifier:";
 /** Of what is saved under a notifier's name. */

@@ -2,8 +2,7 @@ import { type Cancel, every } from "../base/clock.ts";
 import type { Notice } from "../base/events.ts";
 import type { Services } from "../base/services.ts";
 import type { Saved } from "../store/saved.ts";
-import type { SenderConfig } from "./config.ts";
-import { isFor } from "./routing.ts";
+import { isFor, type SenderConfig } from "./config.ts";
 
 const CHECK_MS = 1000;
 const PREFIX = "remind:";

@@ -9,7 +9,7 @@ import { en } from "../base/messages/en.ts";
 import type { Caller } from "../base/operation.ts";
 import { clip, isRecord, parseJson } from "../base/text.ts";
 import { dropRevoked, REVOKED_KEY, revoke, revokedIn, TOKEN_PREFIX, tokensIn } from "../channels/http/tokens.ts";
-import { SETPOINT_PREFIX } from "../drivers/virtual/setpoints.ts";
+import { SETPOINT_PREFIX } from "../drivers/virtual/device.ts";
 import { CURSOR_PREFIX, insertOf } from "../outbox/outbox.ts";
 import { adoptLockouts, MOVED_KEY } from "../runtime/lockouts.ts";
 import { appending, HEAD, type Link } from "../safety/audit-chain.ts";
@@ -21,8 +21,7 @@ import type { Entries } from "../store/latch.ts";
 import type { Statement } from "../store/protocol.ts";
 import { Values } from "../store/saved.ts";
 import { USED_PREFIX } from "../tasks/curator.ts";
-import { endJob, type Job } from "../tasks/jobs/job.ts";
-import { rowsOf } from "../tasks/jobs/job-store.ts";
+import { endJob, type Job, rowsOf } from "../tasks/jobs/job.ts";
 import { TASK_PREFIX } from "../tasks/tasks.ts";
 import { orNothing } from "./inventory.ts";
 

@@ -8,7 +8,7 @@ import { tokenCommands } from "../channels/http/tokens.ts";
 import { fleetCommands } from "../channels/mqtt/fleet-operations.ts";
 import type { CommandTable } from "../channels/session.ts";
 import { memoryCommands } from "../memory/operations.ts";
-import { outboxCommands } from "../outbox/operations.ts";
+import { outboxCommands } from "../outbox/outbox.ts";
 import { historyCommands } from "../plant/history/operations.ts";
 import { plantCommands } from "../plant/operations.ts";
 import { safetyCommands } from "../safety/operations.ts";

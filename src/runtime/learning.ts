@@ -124,7 +124,7 @@ export class Learning {
       this.keptUpAtMs = -Infinity;
       await this.siteMemory.useEmbedder(
         embedding &&
-          (await import("../models/embedder.ts")).ollamaEmbedder(embedding.address, embedding.model, embedding.apiKey),
+          (await import("../models/ollama.ts")).ollamaEmbedder(embedding.address, embedding.model, embedding.apiKey),
       );
     }
     if (!serves) return;

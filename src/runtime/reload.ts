@@ -4,7 +4,7 @@ import type { Services } from "../base/services.ts";
 import { flatMapSliced, type Pace } from "../base/slices.ts";
 import { clip } from "../base/text.ts";
 import type { Texts } from "../config/sources.ts";
-import { setpointOf } from "../drivers/virtual/setpoints.ts";
+import { setpointOf } from "../drivers/virtual/device.ts";
 import type { Point, Value } from "../plant/point.ts";
 import { holdsValue } from "../plant/values.ts";
 import { Values } from "../store/saved.ts";

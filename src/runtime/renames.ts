@@ -3,7 +3,7 @@
 import { ALARM_PREFIX } from "../automation/alarms/alarm.ts";
 import { RULE_PREFIX } from "../automation/rules/rules.ts";
 import type { Messages } from "../base/messages/en.ts";
-import { keptSetpoint, SETPOINT_PREFIX, setpointOf } from "../drivers/virtual/setpoints.ts";
+import { keptSetpoint, SETPOINT_PREFIX, setpointOf } from "../drivers/virtual/device.ts";
 import { formatValue, takesValue } from "../plant/values.ts";
 import { FALLBACK_PREFIX } from "../safety/claims.ts";
 import { MANUAL_PREFIX } from "../safety/manual.ts";

@@ -7,7 +7,7 @@ import { readTool } from "../plant/operations.ts";
 import { writeTool } from "../safety/operations.ts";
 import type { Tool } from "../skills/load.ts";
 import type { Store } from "../store/store.ts";
-import { JobStore } from "../tasks/jobs/job-store.ts";
+import { JobStore } from "../tasks/jobs/job.ts";
 import { earlierFailures, planTool } from "../tasks/plans/plan.ts";
 import { Decisions, type Subject } from "../tasks/rollout/decisions.ts";
 import { proposePromotions, type RolloutParts } from "../tasks/rollout/operations.ts";

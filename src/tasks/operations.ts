@@ -9,7 +9,7 @@ import { howToDecide, listing, local, type Paint } from "../base/style.ts";
 import { clip, oneLine, printable } from "../base/text.ts";
 import type { TaskConfig } from "./config.ts";
 import { type Job, type JobView, MAX_PAYLOAD_CHARS, newJob, viewOf } from "./jobs/job.ts";
-import { reopen } from "./jobs/resumption.ts";
+import { reopen } from "./jobs/recovery.ts";
 import type { TaskParts, Tasks } from "./tasks.ts";
 
 type Parts = Pick<TaskParts, "audit" | "saved" | "jobStore"> & { tasks: Tasks } & Services;

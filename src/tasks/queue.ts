@@ -4,8 +4,7 @@ import type { Services } from "../base/services.ts";
 import { unlessAborted } from "../base/waiting.ts";
 import type { Statement } from "../store/protocol.ts";
 import type { JobOptions } from "./jobs/execution.ts";
-import { type Job, PRIORITIES, type Priority } from "./jobs/job.ts";
-import type { JobStore } from "./jobs/job-store.ts";
+import { type Job, type JobStore, PRIORITIES, type Priority } from "./jobs/job.ts";
 
 /** How many jobs may be at work for one of this priority to start. Schedules never take the last places. */
 const PLACES: Record<Priority, number> = { person: 8, event: 6, schedule: 4 };

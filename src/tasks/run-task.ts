@@ -8,8 +8,7 @@ import { Deadline } from "../base/waiting.ts";
 import type { TaskConfig } from "./config.ts";
 import { Execution, type JobOptions, type JobParts, MAX_RESULT_CHARS } from "./jobs/execution.ts";
 import { type Job, reportOf } from "./jobs/job.ts";
-import { resume } from "./jobs/resumption.ts";
-import { undo } from "./jobs/undo.ts";
+import { resume, undo } from "./jobs/recovery.ts";
 
 const MAX_REPORT_BYTES = 1024 * 1024;
 

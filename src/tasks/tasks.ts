@@ -3,8 +3,9 @@ import { arm } from "../automation/triggers.ts";
 import { type Cancel, isoTime } from "../base/clock.ts";
 import { Failure, hasCode, messageOf } from "../base/errors.ts";
 import type { Services } from "../base/services.ts";
-import { clip, nearest } from "../base/text.ts";
+import { clip, nearest, newId } from "../base/text.ts";
 import type { Broker } from "../links/mqtt/broker.ts";
+import type { Connection, Message } from "../links/mqtt/connection.ts";
 import type { Statement } from "../store/protocol.ts";
 import type { Saved, Values } from "../store/saved.ts";
 import type { Store } from "../store/store.ts";
@@ -14,7 +15,6 @@ import { endJob, type Job, MAX_PAYLOAD_CHARS, newJob, type Priority, reportOf } 
 import { Queue } from "./queue.ts";
 import type { Decisions } from "./rollout/decisions.ts";
 import { runTask } from "./run-task.ts";
-import { Topics } from "./topics.ts";
 
 export const TASK_PREFIX = "task:";
 
@@ -293,5 +293,35 @@ export class Tasks {
     const { jobStore } = this.parts;
     await jobStore.keep(job);
     this.deadLetters = await jobStore.countDead().catch(() => this.deadLetters);
+  }
+}
+
+/** Hears the topics that trigger tasks. A message that the broker had stored triggers nothing. */
+class Topics {
+  private open: { wanted: unknown; connection: Connection } | undefined;
+
+  constructor(
+    private readonly heard: (topic: string, payload: string) => void,
+    private readonly services: Services,
+  ) {}
+
+  async listen(broker: Broker | undefined, topics: readonly string[]): Promise<void> {
+    const { open } = this;
+    if (Bun.deepEquals(open?.wanted, [broker, topics])) return;
+    this.open = undefined;
+    await open?.connection.close();
+    if (!broker || topics.length === 0) return;
+    const { Connection } = await import("../links/mqtt/connection.ts");
+    const party = {
+      clientId: newId("hermes").replace("-", "task"),
+      filters: [...new Set(topics)].map((filter) => ({ filter, liveOnly: true })),
+      heard: ({ topic, payload, replayed }: Message) =>
+        replayed || this.heard(topic, String(payload.subarray(0, 8192))),
+    };
+    this.open = { wanted: [broker, topics], connection: new Connection(broker, party, this.services) };
+  }
+
+  problems(): string[] {
+    return [this.open?.connection.problem ?? []].flat();
   }
 }

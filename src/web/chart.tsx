@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { HistoryRow } from "../plant/history/chart.ts";
+import type { HistoryRow } from "../plant/history/operations.ts";
 import type { PointView } from "../runtime/describe.ts";
 import { shown, when } from "./parts.tsx";
 import { t } from "./words.ts";

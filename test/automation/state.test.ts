@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { thresholdCondition } from "../../src/automation/alarms/condition.ts";
+import { thresholdCondition } from "../../src/automation/alarms/config.ts";
 import { dueAtMs, isActive, NORMAL, nameOf, nextState } from "../../src/automation/alarms/state.ts";
 
 const PLAIN = { onDelayMs: 0, offDelayMs: 0, latch: false, escalations: [] };

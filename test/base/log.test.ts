@@ -1,8 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { Logger, redactor } from "../../src/base/log.ts";
-import { rotatingFile } from "../../src/base/sinks.ts";
+import { Logger, redactor, rotatingFile } from "../../src/base/log.ts";
 import { TestClock } from "../support/clock.ts";
 import { tempHome } from "../support/home.ts";
 

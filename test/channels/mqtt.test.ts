@@ -8,7 +8,7 @@ import { PointTopics } from "../../src/channels/mqtt/points.ts";
 import { Repeats } from "../../src/channels/mqtt/repeats.ts";
 import { checkExpiry } from "../../src/channels/mqtt/request.ts";
 import { Connection } from "../../src/links/mqtt/connection.ts";
-import { Framer } from "../../src/links/mqtt/framer.ts";
+import { Framer } from "../../src/links/mqtt/stream.ts";
 import { quietServices } from "../support/clock.ts";
 import { configOf } from "../support/home.ts";
 import { BAD, bench } from "../support/simulated.ts";

@@ -2,8 +2,7 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { main } from "../../src/cli/cli.ts";
-import { importRegisterList } from "../../src/commissioning/import/register-list.ts";
-import { pointsYaml } from "../../src/commissioning/import/yaml.ts";
+import { importRegisterList, pointsYaml } from "../../src/commissioning/import/register-list.ts";
 import { configOf, tempHome } from "../support/home.ts";
 
 async function run(list, ...flags) {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { scanOptions } from "../../src/cli/scan-options.ts";
 import { checkClock, checkPort } from "../../src/commissioning/doctor.ts";
-import { scanBus } from "../../src/commissioning/scan-bus.ts";
+import { scanBus } from "../../src/commissioning/scan.ts";
 import { quietServices } from "../support/clock.ts";
 import { withCrc } from "../support/rtu-bus.ts";
 import { pluggablePort, virtualWire } from "../support/serial.ts";

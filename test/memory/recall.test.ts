@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { chunksOf } from "../../src/memory/chunks.ts";
-import { timingOf } from "../../src/memory/when.ts";
+import { timingOf } from "../../src/memory/recall.ts";
 import { scriptedEmbedder } from "../support/embedder.ts";
 import { DAY_MS, lastMessage, learningSite } from "../support/learning.ts";
 import { scriptedModel } from "../support/model-server.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { mkdirSync } from "node:fs";
-import { post } from "../../src/outbox/webhook.ts";
+import { post } from "../../src/outbox/services.ts";
 import { configOf } from "../support/home.ts";
 import { bench, benchConfig } from "../support/simulated.ts";
 import { until } from "../support/waiting.ts";

@@ -1,10 +1,9 @@
 import { expect, test } from "bun:test";
 import { every } from "../../src/base/clock.ts";
 import { Archive } from "../../src/plant/history/archive.ts";
-import { chart } from "../../src/plant/history/chart.ts";
 import { historySettings, stepFor } from "../../src/plant/history/config.ts";
-import { boundsOf } from "../../src/plant/history/operations.ts";
-import { refined } from "../../src/plant/history/refine.ts";
+import { boundsOf, chart } from "../../src/plant/history/operations.ts";
+import { refined } from "../../src/plant/history/track.ts";
 import { systemDisk } from "../../src/store/disk.ts";
 import { Store } from "../../src/store/store.ts";
 import { tempHome } from "../support/home.ts";

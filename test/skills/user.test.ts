@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { estimateMessages } from "../../src/models/tokens.ts";
-import { plainSchema } from "../../src/skills/schema.ts";
+import { plainSchema } from "../../src/skills/user-tools.ts";
 import { DAY_MS, lastMessage, learningSite } from "../support/learning.ts";
 import { scriptedModel, write } from "../support/model-server.ts";
 import { until } from "../support/waiting.ts";

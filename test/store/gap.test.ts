@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { Gap } from "../../src/store/gap.ts";
+import { Gap } from "../../src/store/saved.ts";
 import { TestClock } from "../support/clock.ts";
 
 test("losses add up until one record is taken, and those during it get their own", async () => {

@@ -3,17 +3,16 @@ import { SEVERITIES } from "../../base/events.ts";
 import { en } from "../../base/messages/en.ts";
 import { flatMapSliced, type Sliced } from "../../base/slices.ts";
 import { isRecord } from "../../base/text.ts";
-import type { Expression } from "../../conditions/expression.ts";
+import type { Expression, Reader } from "../../conditions/expression.ts";
 import type { Path } from "../../config/document.ts";
 import { duration, expression, scalar, text } from "../../config/fields.ts";
 import { asMeant } from "../../plant/config.ts";
-import type { Point } from "../../plant/point.ts";
+import type { Point, Value } from "../../plant/point.ts";
 import type { SiteScope } from "../../plant/site-scope.ts";
 import { describeAllowed, parseValue } from "../../plant/values.ts";
 import { type Filler, withValues } from "../steps/kinds.ts";
 import type { StepReader } from "../steps/reader.ts";
 import type { Step } from "../steps/step.ts";
-import { type Condition, expressionCondition, thresholdCondition } from "./condition.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import type { Behaviour } from "./state.ts";
 
@@ -179,4 +178,50 @@ function readCondition(
 
 export function stepsOf({ onRaise, onClear, escalations }: AlarmConfig): Step[] {
   return [...onRaise, ...escalations.flatMap(({ steps }) => steps), ...onClear];
+}
+
+interface Condition extends Pick<Expression, "source" | "points" | "alarms" | "isTimed"> {
+  threshold?: { kind: "above" | "below"; limit: number };
+  /** Null on bad or stale data. `wasAbnormal` is for its deadband. */
+  isAbnormal(reader: Reader, wasAbnormal: boolean): boolean | null;
+}
+
+type Threshold = { kind: "above" | "below"; limit: number; deadband: number } | { kind: "equals"; value: Value };
+
+export function thresholdCondition(point: string, threshold: Threshold): Condition {
+  const inputs = { points: [point], alarms: [], isTimed: false };
+  if (threshold.kind === "equals") {
+    const isAbnormal = (reader: Reader) => {
+      const value = reader.value(point);
+      return value === null ? null : value === threshold.value;
+    };
+    return { ...inputs, source: `${point} == ${JSON.stringify(threshold.value)}`, isAbnormal };
+  }
+  const { kind, limit, deadband } = threshold;
+  const isAbove = kind === "above";
+  const clearsAt = Number((isAbove ? limit - deadband : limit + deadband).toPrecision(15));
+  const isAbnormal = (reader: Reader, wasAbnormal: boolean) => {
+    const value = reader.value(point);
+    if (value === null) return null;
+    const line = wasAbnormal ? clearsAt : limit;
+    return isAbove ? Number(value) > line : Number(value) < line;
+  };
+  return { ...inputs, source: `${point} ${isAbove ? ">" : "<"} ${limit}`, threshold: { kind, limit }, isAbnormal };
+}
+
+/** With `clearWhen`, it stays abnormal until that is true and `when` is false. */
+function expressionCondition(when: Expression, clearWhen: Expression | undefined): Condition {
+  const both = clearWhen ? [when, clearWhen] : [when];
+  return {
+    source: when.source,
+    points: [...new Set(both.flatMap(({ points }) => points))],
+    alarms: both.flatMap(({ alarms }) => alarms),
+    isTimed: both.some(({ isTimed }) => isTimed),
+    isAbnormal(reader, wasAbnormal) {
+      const result = when.evaluate(reader);
+      if (result !== false || !wasAbnormal || !clearWhen) return result === null ? null : result === true;
+      const clears = clearWhen.evaluate(reader);
+      return clears === null ? null : !clears;
+    },
+  };
 }

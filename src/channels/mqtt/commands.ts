@@ -7,7 +7,7 @@ import { canonicalJson, jsonOf } from "../../base/text.ts";
 import { Deadline } from "../../base/waiting.ts";
 import { isTopic } from "../../links/mqtt/broker.ts";
 import type { Connection, Message } from "../../links/mqtt/connection.ts";
-import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/framer.ts";
+import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/stream.ts";
 import type { Service } from "../session.ts";
 import type { Repeats } from "./repeats.ts";
 import { bareWrite, checkExpiry, type Id, open, type Request, readRequest, readStop } from "./request.ts";

@@ -5,7 +5,7 @@ import type { Services } from "../../base/services.ts";
 import { clip, jsonOf, nearest, parseJson } from "../../base/text.ts";
 import { Deadline, unlessAborted } from "../../base/waiting.ts";
 import type { Connection, Message } from "../../links/mqtt/connection.ts";
-import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/framer.ts";
+import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/stream.ts";
 import type { Saved } from "../../store/saved.ts";
 import type { Peer } from "./request.ts";
 

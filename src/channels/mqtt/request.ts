@@ -4,7 +4,7 @@ import { Failure } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
 import { type Caller, hasRole, ROLES, ROLLOUTS, type Role } from "../../base/operation.ts";
 import { isRecord, oneLine, parseJson } from "../../base/text.ts";
-import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/framer.ts";
+import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/stream.ts";
 import { parseArguments } from "../../safety/admission.ts";
 
 const id = z.union([z.string().min(1).max(200), z.number()], {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ROLES } from "../../base/operation.ts";
 import type { ConfigDocument } from "../../config/document.ts";
 import { duration, secret, text } from "../../config/fields.ts";
-import { baudRate, portPath, samePort } from "../../links/endpoint.ts";
+import { baudRate, portPath, samePort } from "../../links/wire.ts";
 
 export const consoleSettings = z.strictObject({
   port: portPath,

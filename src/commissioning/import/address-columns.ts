@@ -1,8 +1,7 @@
 import { Failure } from "../../base/errors.ts";
 import { asModicon, findNotation, readAddress, saidAddressings, type Written } from "./addresses.ts";
 import { type Column, type Columns, titleOf } from "./columns.ts";
-import type { Row } from "./sheet.ts";
-import { quoted, Skip } from "./skip.ts";
+import { quoted, type Row, Skip } from "./sheet.ts";
 import { readType } from "./types.ts";
 
 /** Where a block's addresses stand. */

@@ -1,15 +1,13 @@
 import { Failure } from "../../base/errors.ts";
 import { findNotation, readAddress } from "./addresses.ts";
-import { readByteOrder } from "./byte-order.ts";
 import { readFactor, readMeasure } from "./factors.ts";
 import { type Role, roleOf, SCALE_ROLES, wordsOf } from "./headers.ts";
 import { isPowerOfTen } from "./numbers.ts";
 import type { Block } from "./outline.ts";
-import type { Row } from "./sheet.ts";
-import { quoted } from "./skip.ts";
+import { quoted, type Row } from "./sheet.ts";
 import { readStates } from "./states.ts";
 import { readAccess, readTables } from "./tables.ts";
-import { readType } from "./types.ts";
+import { readByteOrder, readType } from "./types.ts";
 
 export interface Column {
   index: number;

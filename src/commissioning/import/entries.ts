@@ -4,8 +4,7 @@ import { asModicon, findNotation, readAddress, type Written } from "./addresses.
 import type { Columns } from "./columns.ts";
 import { SCALE_ROLES, wordsOf } from "./headers.ts";
 import { type Block, isHeading, type Prose } from "./outline.ts";
-import { commonest, type Row } from "./sheet.ts";
-import { quoted, Skip, type Skipped, sift } from "./skip.ts";
+import { commonest, quoted, type Row, Skip, type Skipped, sift } from "./sheet.ts";
 import { type Access, readAccess, readTables, tablesInProse } from "./tables.ts";
 
 /** A row that has an address, with what it says of where its value is. */

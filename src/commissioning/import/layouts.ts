@@ -1,8 +1,7 @@
 import type { Columns } from "./columns.ts";
 import type { Entry } from "./entries.ts";
 import { readYesNo } from "./numbers.ts";
-import { commonest } from "./sheet.ts";
-import { quoted, Skip } from "./skip.ts";
+import { commonest, quoted, Skip } from "./sheet.ts";
 import { type NamedType, readType } from "./types.ts";
 
 /** How a value lies in its registers, in the config's terms. */

@@ -1,9 +1,9 @@
 import type { Table } from "../../drivers/modbus/layout.ts";
-import { type ByteOrder, readByteOrder } from "./byte-order.ts";
 import { speaksOfScale } from "./factors.ts";
 import { isHeader, roleOf } from "./headers.ts";
 import type { Row } from "./sheet.ts";
 import { tablesInProse } from "./tables.ts";
+import { type ByteOrder, readByteOrder } from "./types.ts";
 
 /** Rows under one header. A sheet may hold several, each with columns of its own. */
 export interface Block {

@@ -2,9 +2,8 @@ import * as z from "zod";
 import { Failure } from "../../base/errors.ts";
 import type { Services } from "../../base/services.ts";
 import { clip } from "../../base/text.ts";
-import type { SerialEndpoint } from "../../links/endpoint.ts";
 import { Line } from "../../links/line.ts";
-import type { Dial } from "../../links/wire.ts";
+import type { Dial, SerialEndpoint } from "../../links/wire.ts";
 import { encodeFrame, type Fields, type Frame, FrameReader, MAX_REQUEST_BYTES } from "./frames.ts";
 
 /** A board that has `hello` answers it at once, so a minimal sketch isn't waited for long. */

@@ -1,9 +1,8 @@
 import { type Cancel, every } from "../../base/clock.ts";
 import { Failure, hasCode, messageOf } from "../../base/errors.ts";
 import type { Services } from "../../base/services.ts";
-import type { SerialEndpoint } from "../../links/endpoint.ts";
 import { isRoutine, URGENCY } from "../../links/urgency.ts";
-import type { Dial } from "../../links/wire.ts";
+import type { Dial, SerialEndpoint } from "../../links/wire.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Point, Value } from "../../plant/point.ts";
 import { type CustomOp, type Device, report, type WriteOptions } from "../driver.ts";

@@ -3,7 +3,7 @@ import { flatMapSliced } from "../../base/slices.ts";
 import { isRecord } from "../../base/text.ts";
 import type { ConfigDocument, Path } from "../../config/document.ts";
 import { duration, namedBlocks, scalar, text } from "../../config/fields.ts";
-import { endpointName } from "../../links/endpoint.ts";
+import { endpointName } from "../../links/wire.ts";
 import { configuredValue } from "../../plant/config.ts";
 import type { Point } from "../../plant/point.ts";
 import { chosen, type Driver, type Heartbeat } from "../driver.ts";

@@ -1,9 +1,8 @@
 import { Failure, hasCode, messageOf } from "../../base/errors.ts";
 import type { Services } from "../../base/services.ts";
 import { sleep } from "../../base/waiting.ts";
-import { endpointName } from "../../links/endpoint.ts";
 import { URGENCY } from "../../links/urgency.ts";
-import { type Dial, Unanswered } from "../../links/wire.ts";
+import { type Dial, endpointName, Unanswered } from "../../links/wire.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Point, Value } from "../../plant/point.ts";
 import { type Device, report, type WriteOptions } from "../driver.ts";

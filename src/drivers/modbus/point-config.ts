@@ -5,9 +5,8 @@ import { commonPointSettings, definePoint, type FromDriver } from "../../plant/c
 import type { Point } from "../../plant/point.ts";
 import { pollPeriod } from "../poller.ts";
 import { nonZero } from "../scaling.ts";
-import { type Codec, NumberCodec, ORDERS, TextCodec } from "./codec.ts";
+import { type Codec, NUMBER_TYPES, NumberCodec, type NumberTypeName, ORDERS, TextCodec } from "./codec.ts";
 import { holdsBits, locateRegister, MAX_READ_REGISTERS, type RegisterRange, TABLES, type Table } from "./layout.ts";
-import { NUMBER_TYPES, type NumberTypeName } from "./number-types.ts";
 
 /** Its span is what a read needs: its own registers, and its scale factor. */
 export interface ModbusPoint extends RegisterRange {

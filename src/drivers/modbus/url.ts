@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { explain } from "../../config/explain.ts";
-import { baudRate, type Endpoint, endpointName } from "../../links/endpoint.ts";
+import { baudRate, type Endpoint, endpointName } from "../../links/wire.ts";
 
 export interface BusAddress {
   framing: "tcp" | "rtu";

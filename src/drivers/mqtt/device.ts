@@ -8,7 +8,7 @@ import { clip, isRecord } from "../../base/text.ts";
 import { afterReading, answerDeadline, CATCH_UP_MS, unlessAborted } from "../../base/waiting.ts";
 import type { Broker } from "../../links/mqtt/broker.ts";
 import type { Connection, Message } from "../../links/mqtt/connection.ts";
-import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/framer.ts";
+import { MAX_PAYLOAD_BYTES } from "../../links/mqtt/stream.ts";
 import { URGENCY } from "../../links/urgency.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Point, Value } from "../../plant/point.ts";

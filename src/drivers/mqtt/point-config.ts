@@ -8,8 +8,7 @@ import { isValue, type Point, type Shape, type Value } from "../../plant/point.t
 import { parseValue } from "../../plant/values.ts";
 import { NoValue } from "../driver.ts";
 import { nonZero, scaled, withoutFloatNoise } from "../scaling.ts";
-import { keysOf, valueAt } from "./path.ts";
-import { numberIn, type Payload, unpadded } from "./payload.ts";
+import { keysOf, numberIn, type Payload, unpadded, valueAt } from "./payload.ts";
 
 export interface MqttPoint {
   point: Point;

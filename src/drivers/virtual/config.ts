@@ -1,3 +1,4 @@
+import { VirtualDevice, keepComputed, type VirtualPoint } from "./device.ts";
 import * as z from "zod";
 import type { Sliced } from "../../base/slices.ts";
 import { isRecord } from "../../base/text.ts";
@@ -7,7 +8,6 @@ import { commonPointSettings, configuredValue, definePoint } from "../../plant/c
 import type { Point, Shape } from "../../plant/point.ts";
 import type { SiteScope } from "../../plant/site-scope.ts";
 import type { ConfiguredDriver } from "../driver.ts";
-import { keepComputed, type VirtualPoint } from "./computed.ts";
 
 export const deviceSettings = z.strictObject({ driver: z.literal("virtual"), points: namedBlocks });
 export const pointSettings = z.strictObject({
@@ -63,7 +63,7 @@ export function* configureVirtual(given: ReadonlyMap<string, unknown>, scope: Si
       for (const member of members) if ("computed" in member) keepComputed(member, plant, watcher);
     },
     async open(plant, services, { only, access }) {
-      const { VirtualDevice } = await import("./device.ts");
+      
       const names = [...given.keys()].filter((name) => only?.has(name) ?? true);
       if (!access) throw new Error("Virtual points need the site's services.");
       return names.map(

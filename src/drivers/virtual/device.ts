@@ -1,14 +1,17 @@
-import type { Cancel } from "../../base/clock.ts";
-import { isoTime } from "../../base/clock.ts";
+import { type Cancel, isoTime } from "../../base/clock.ts";
+import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
+import type { Expression } from "../../conditions/expression.ts";
+import { scalar } from "../../config/fields.ts";
 import { URGENCY } from "../../links/urgency.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Point, Value } from "../../plant/point.ts";
+import { acceptValue, limitsOf, takesValue } from "../../plant/values.ts";
+import type { Watcher } from "../../plant/watcher.ts";
+import type { Values } from "../../store/saved.ts";
 import type { Device, SiteAccess, WriteOptions } from "../driver.ts";
 import type { DeviceHealth } from "../health.ts";
-import { compute, keepComputed, type VirtualPoint } from "./computed.ts";
-import { SETPOINT_PREFIX, setpointOf } from "./setpoints.ts";
 
 const SAVE_WAIT_MS = 8000;
 
@@ -69,4 +72,43 @@ export class VirtualDevice implements Device {
     if ("computed" in member) compute(member, plant, watcher);
     else plant.report(member.point.name, setpointOf(member.point, this.parts.saved));
   }
+}
+
+type Computed = { point: Point; computed: Expression; depth: number };
+export type VirtualPoint = Computed | { point: Point; initial: Value };
+
+function compute({ point, computed }: Computed, plant: Plant, watcher: Watcher): void {
+  if (!watcher.isReady(computed)) return;
+  const value = watcher.evaluate(computed);
+  if (value === null) plant.reportBad(point.name, (say) => say.noInputValue);
+  else plant.report(point.name, value);
+}
+
+export function keepComputed(member: Computed, plant: Plant, watcher: Watcher): Cancel {
+  const { computed, depth } = member;
+  const again = () => compute(member, plant, watcher);
+  const cancels = [
+    plant.derive(computed.points, { depth, compute: again }),
+    watcher.watch([{ ...computed, points: [] }], again),
+  ];
+  again();
+  return () => {
+    for (const cancel of cancels) cancel();
+  };
+}
+
+export const SETPOINT_PREFIX = "virtual:";
+
+/** What was last written to it, under its name or the one before. */
+export function keptSetpoint({ name, was = name }: Point, saved: Values): Value | undefined {
+  return saved.get(SETPOINT_PREFIX + name, scalar) ?? saved.get(SETPOINT_PREFIX + was, scalar);
+}
+
+/** A kept number outside the limits gives way to the nearest one, and any other value that no longer fits to `initial`. */
+export function setpointOf(point: Point, saved: Values): Value {
+  const kept = keptSetpoint(point, saved);
+  if (kept !== undefined && takesValue(point, kept)) return acceptValue(point, kept, en);
+  if (typeof kept !== "number" || point.shape.kind !== "number") return point.initial ?? 0;
+  const { min, max } = limitsOf(point);
+  return Math.min(max, Math.max(min, kept));
 }

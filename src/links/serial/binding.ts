@@ -13,8 +13,7 @@ import type {
 import { Failure, systemCode } from "../../base/errors.ts";
 import { en, type Messages } from "../../base/messages/en.ts";
 import { messageIn, PhrasedError } from "../../base/messages/phrase.ts";
-import { Descriptor } from "../../linux/descriptor.ts";
-import { tryLockDescriptor, unlockDescriptor } from "../../linux/lock.ts";
+import { Descriptor, tryLockDescriptor, unlockDescriptor } from "../../linux/descriptor.ts";
 import { openerOf } from "../../linux/process.ts";
 import * as terminal from "../../linux/terminal.ts";
 import { listPorts } from "./ports.ts";

@@ -1,7 +1,6 @@
 import { SerialPortStream } from "@serialport/stream";
 import type { Services } from "../../base/services.ts";
-import type { SerialEndpoint } from "../endpoint.ts";
-import type { Wire, WireListener } from "../wire.ts";
+import type { SerialEndpoint, Wire, WireListener } from "../wire.ts";
 import { serialBinding } from "./binding.ts";
 
 const READ_POOL_BYTES = 4096;

@@ -7,8 +7,7 @@ import type { Plant } from "../plant.ts";
 import type { Point, Value } from "../point.ts";
 import { type Archive, HOUR_MS } from "./archive.ts";
 import { type HistorySettings, historySettings, stepFor } from "./config.ts";
-import { refined } from "./refine.ts";
-import { merge, type Rollup, Track } from "./track.ts";
+import { merge, type Rollup, refined, Track } from "./track.ts";
 
 /** Changes kept in memory, at 16 bytes each: for the whole site, and the least and the most for a point. */
 const KEPT_CHANGES = { site: 128 * 1024, least: 16, most: 1024 };

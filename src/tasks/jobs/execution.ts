@@ -19,8 +19,7 @@ import type { Leases } from "../../safety/leases.ts";
 import { orThrow, writeTool } from "../../safety/operations.ts";
 import type { Tool } from "../../skills/load.ts";
 import { leftOf, spanOf } from "../../store/saved.ts";
-import { CALLED_OFF, type Job, type OnError, type StepRecord } from "./job.ts";
-import type { JobStore } from "./job-store.ts";
+import { CALLED_OFF, type Job, type JobStore, type OnError, type StepRecord } from "./job.ts";
 
 /** A step, with what decides whether it runs and what its failure means. */
 export interface GuardedStep {

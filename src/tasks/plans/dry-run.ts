@@ -11,7 +11,7 @@ import { checkRole, parseArguments } from "../../safety/admission.ts";
 import { decide } from "../../safety/policy.ts";
 import type { Execution, GuardedStep, JobOptions } from "../jobs/execution.ts";
 import { JobReader } from "../jobs/reader.ts";
-import { whyKept } from "../jobs/undo.ts";
+import { whyKept } from "../jobs/recovery.ts";
 
 /** An earlier step of the plan may be what lifts these. */
 const MAY_PASS = ["interlock", "max_change", "min_on", "min_off"];

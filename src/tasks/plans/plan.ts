@@ -8,7 +8,7 @@ import type { Tool } from "../../skills/load.ts";
 import { askPerson } from "../jobs/confirmation.ts";
 import { Execution, type JobOptions, type JobParts } from "../jobs/execution.ts";
 import { endJob, type Job, newJob, reportOf } from "../jobs/job.ts";
-import { undo } from "../jobs/undo.ts";
+import { undo } from "../jobs/recovery.ts";
 import { type DryRun, dryRun, pointsOf, withReadsJoined } from "./dry-run.ts";
 
 const MAX_ROUNDS = 4;

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
 import { Bus } from "../../../src/drivers/modbus/bus.ts";
-import { findReply } from "../../../src/drivers/modbus/rtu-frames.ts";
+import { findReply } from "../../../src/drivers/modbus/rtu.ts";
 import { URGENCY } from "../../../src/links/urgency.ts";
 import vectors from "../../data/modbus-vectors.json";
 import { quietServices } from "../../support/clock.ts";
