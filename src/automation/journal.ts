@@ -48,36 +48,33 @@ export class Journal {
   }
 
   rename(from: string, to: string): void {
-    this.settled()
+    this.saved
+      .settled()
       .then(() => this.store.run([["UPDATE alarm_log SET alarm = ? WHERE alarm = ?", to, from]]))
       .catch((error) => this.services.log.warn("journal.lost", { alarm: to, error: messageOf(error) }));
   }
 
   /** Whether the alarm was active then. */
   async wasActive(alarm: string, wallMs: number): Promise<boolean> {
-    await this.settled();
+    await this.saved.settled();
     const sql = "SELECT event FROM alarm_log WHERE alarm = ? AND time <= ? ORDER BY id DESC LIMIT 1";
     return (await this.store.run<{ event: string }>([[sql, alarm, wallMs]]))[0]?.event === "raised";
   }
 
   /** Of one alarm or of all, the most frequent first. */
   async occurrences(alarm: string | undefined, fromMs: number, toMs: number): Promise<Occurrences[]> {
-    await this.settled();
+    await this.saved.settled();
     return await this.store.run([[OCCURRENCES, alarm ?? null, fromMs, toMs]]);
   }
 
   /** The latest first. */
   async changes(alarms: readonly string[], fromMs: number, limit: number) {
-    await this.settled();
+    await this.saved.settled();
     const sql = `SELECT time, alarm, event FROM alarm_log
       WHERE time >= ? AND alarm IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?`;
     return await this.store.run<{ time: number; alarm: string; event: "raised" | "cleared" }>([
       [sql, fromMs, JSON.stringify(alarms), limit],
     ]);
-  }
-
-  private settled(): Promise<unknown> {
-    return this.saved.settled();
   }
 }
 

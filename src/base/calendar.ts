@@ -1,3 +1,5 @@
+export const HOUR_MS = 3_600_000;
+export const DAY_MS = 24 * HOUR_MS;
 /** A clock that reads earlier than this code was written has never been set. */
 const EARLIEST_MS = Date.UTC(2026, 0, 1);
 

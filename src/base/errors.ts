@@ -92,6 +92,15 @@ export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
 
+/** What `read` gives, or undefined if it throws. */
+export function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 export function errorBody(error: unknown): ErrorBody {
   return { code: error instanceof Failure ? error.code : "internal", message: messageOf(error) };
 }

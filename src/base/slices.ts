@@ -45,11 +45,10 @@ function waitForTurn(join: (start: () => void) => void): Promise<void> {
 }
 
 /** Resolves in a turn that no other request has, so that many short ones don't add up to one long stall. */
-export function ownTurn({ isUrgent = false } = {}): Promise<void> {
+export function ownTurn(): Promise<void> {
   const isFree = !isTurnTaken;
   return waitForTurn((start) => {
     if (isFree) start();
-    else if (isUrgent) newcomers.unshift(start);
     else newcomers.push(start);
   });
 }

@@ -1,3 +1,5 @@
+import { orNothing } from "./errors.ts";
+
 export function clip(text: string, maxChars: number): string {
   return text.length <= maxChars ? text : `${text.slice(0, maxChars - 1).toWellFormed()}…`;
 }
@@ -94,11 +96,7 @@ function isTooDeep(json: string): boolean {
 /** The parsed value, or undefined when the text isn't JSON, or is nested too deeply. */
 export function parseJson(text: string): unknown {
   if (isTooDeep(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => JSON.parse(text));
 }
 
 /** The same text whatever the order of the keys. */

@@ -67,23 +67,10 @@ export async function atMost<T>(clock: Clock, limitMs: number, work: Promise<T>)
   return value;
 }
 
-/** A signal that aborts with its parent, or when an answer is overdue, as `afterReading` judges. Declare it with `using`. */
-export function answerDeadline(
-  clock: Clock,
-  limitMs: number,
-  reason: () => Error,
-  parent?: AbortSignal,
-): { signal: AbortSignal } & Disposable {
-  const controller = new AbortController();
-  const unlisten = onAbort(parent, () => controller.abort(parent?.reason));
-  const cancel = afterReading(clock, limitMs, () => controller.abort(reason()));
-  return {
-    signal: controller.signal,
-    [Symbol.dispose]() {
-      cancel();
-      unlisten();
-    },
-  };
+/** A `Deadline` for an answer, which is overdue as `afterReading` judges. */
+export function answerDeadline(clock: Clock, limitMs: number, reason: () => Error, parent?: AbortSignal): Deadline {
+  const after: Clock["after"] = (delayMs, action) => afterReading(clock, delayMs, action);
+  return new Deadline({ monotonic: () => clock.monotonic(), after }, limitMs, reason, parent);
 }
 
 /** A signal that aborts with its parent, or when its time is up. Declare it with `using`. */
@@ -95,7 +82,7 @@ export class Deadline {
   private dueAt = 0;
 
   constructor(
-    private readonly clock: Clock,
+    private readonly clock: Pick<Clock, "monotonic" | "after">,
     private readonly limitMs: number,
     private readonly reason: () => Error,
     parent?: AbortSignal,

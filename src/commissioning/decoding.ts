@@ -1,3 +1,4 @@
+import { CsvError, parse } from "csv-parse/sync";
 import { chardet } from "jschardet";
 import { Failure } from "../base/errors.ts";
 
@@ -13,4 +14,25 @@ export function decode(bytes: Uint8Array): { text: string; notes: string[] } {
     throw new Failure("usage", "The file isn't CSV or TSV text. Open it in a spreadsheet and save it as CSV (UTF-8).");
   const guess = `The file isn't UTF-8, and is read as ${encoding}. If names look wrong, save it as UTF-8.`;
   return { text, notes: /^(?:gb|windows)/i.test(encoding ?? "") ? [guess] : [] };
+}
+
+/** Hands `keep` each record, with the line that it ends on. Gives false if it stopped at a quote that isn't closed. */
+export function readRecords(
+  text: string,
+  delimiter: string,
+  keep: (cells: string[], lastLine: number) => void,
+): boolean {
+  const tolerant = { relax_column_count: true, relax_quotes: true, skip_empty_lines: true, ltrim: delimiter !== "\t" };
+  try {
+    parse(text, {
+      ...tolerant,
+      delimiter,
+      record_delimiter: "\n",
+      on_record: (cells, { lines }) => void keep(cells, lines),
+    });
+    return true;
+  } catch (error) {
+    if (error instanceof CsvError) return false;
+    throw error;
+  }
 }

@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { basename } from "node:path";
 import { isClockSet } from "../base/calendar.ts";
-import { messageOf, systemCode } from "../base/errors.ts";
+import { messageOf, orNothing, systemCode } from "../base/errors.ts";
 import { en } from "../base/messages/en.ts";
 import { CATALOGUES } from "../base/messages/index.ts";
 import { quietServices } from "../base/services.ts";
@@ -20,6 +20,7 @@ import type { DeviceHealth } from "../drivers/health.ts";
 import type { Broker } from "../links/mqtt/broker.ts";
 import type { Port } from "../links/serial/ports.ts";
 import { samePort } from "../links/wire.ts";
+import { groupName } from "../linux/users.ts";
 import type { Point, Reading } from "../plant/point.ts";
 
 export interface Finding {
@@ -84,15 +85,8 @@ export function checkGpio(listChips: () => readonly { name: string; label: strin
 }
 
 function groupOf(path: string): string {
-  try {
-    const entries = readFileSync("/etc/group", "utf8")
-      .split("\n")
-      .map((line) => line.split(":"));
-    const { gid } = statSync(path);
-    return (gid > 0 && entries.find((fields) => fields[2] === String(gid))?.[0]) || "dialout";
-  } catch {
-    return "dialout";
-  }
+  const gid = orNothing(() => statSync(path).gid);
+  return (gid && groupName(gid)) || "dialout";
 }
 
 /** Reads every point, through the daemon if there is one. */
@@ -192,14 +186,6 @@ export async function checkDisk(folder: string, session: Session | undefined): P
   if (audit?.ok === false)
     return { check, status: "fail", message: audit.error.message, mend: "Stop the daemon, and move state.db aside." };
   return { check, status: "ok", message };
-}
-
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 /** A login prompt, or the kernel's messages, on a port takes half of what is typed there and talks over the rest. */

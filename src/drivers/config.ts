@@ -4,7 +4,7 @@ import { isRecord } from "../base/text.ts";
 import type { ConfigDocument } from "../config/document.ts";
 import { samePort } from "../links/wire.ts";
 import { SiteScope } from "../plant/site-scope.ts";
-import { type ConfiguredDriver, type Driver, toolNameOf } from "./driver.ts";
+import { blocksOf, type ConfiguredDriver, type Driver, toolNameOf } from "./driver.ts";
 import { configureGpio } from "./gpio/config.ts";
 import { configureMcu } from "./mcu/config.ts";
 import { configureModbus } from "./modbus/config.ts";
@@ -42,9 +42,7 @@ export function* configureDevices(
   for (const [name, settings] of Object.entries(devices)) {
     const path = ["devices", name];
     document.checkName(path);
-    for (const [point, block] of Object.entries(
-      isRecord(settings) && isRecord(settings.points) ? settings.points : {},
-    )) {
+    for (const [point, block] of blocksOf(settings, "points")) {
       const where = [...path, "points", point];
       document.checkName(where);
       if (owners.has(point)) document.complain(where, `is a point of ${owners.get(point)} too. Names must be unique`);

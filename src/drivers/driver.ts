@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { Phrase } from "../base/messages/phrase.ts";
 import type { Services } from "../base/services.ts";
 import type { Sliced } from "../base/slices.ts";
+import { isRecord } from "../base/text.ts";
 import type { ConfigDocument } from "../config/document.ts";
 import type { Dial } from "../links/wire.ts";
 import type { Plant } from "../plant/plant.ts";
@@ -99,6 +100,11 @@ export interface ConfiguredDriver {
 
 /** Checks the settings of all of a driver's devices, by name. It touches no hardware. */
 export type Driver = (devices: ReadonlyMap<string, unknown>, document: ConfigDocument) => Sliced<ConfiguredDriver>;
+
+/** A device's named blocks, as far as they can be had: they are checked even when its own keys are wrong. */
+export function blocksOf(device: unknown, key: "points" | "ops"): [name: string, block: unknown][] {
+  return Object.entries(isRecord(device) && isRecord(device[key]) ? device[key] : {});
+}
 
 export function chosen<Config extends { name: string }>(devices: readonly Config[], { only }: OpenOptions): Config[] {
   return devices.filter(({ name }) => only?.has(name) ?? true);

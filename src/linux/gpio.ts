@@ -1,12 +1,13 @@
 // The GPIO character device, version 2 of <linux/gpio.h> (Linux 5.10). The layouts are the same on x64 and arm64.
 // Levels here are electrical: true is high.
 
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf, systemCode } from "../base/errors.ts";
 import { type Phrase, PhrasedError } from "../base/messages/phrase.ts";
 import { Descriptor } from "./descriptor.ts";
 import { ioctl } from "./libc.ts";
+import { groupName } from "./users.ts";
 
 const FIONBIO = 0x5421;
 const GET_CHIP_INFO = 0x8044b401;
@@ -222,11 +223,6 @@ function whyClosed(path: string, error: unknown): Phrase {
   if (code !== "EACCES") return () => messageOf(error);
   const { gid, mode } = statSync(path);
   if (gid === 0 || (mode & 0o060) !== 0o060) return (say) => say.chipDenied("gpio", UDEV_RULE);
-  const group = groupName(gid);
+  const group = groupName(gid) ?? String(gid);
   return (say) => say.chipDenied(group);
-}
-
-function groupName(gid: number): string {
-  const groups = existsSync("/etc/group") ? readFileSync("/etc/group", "utf8").split("\n") : [];
-  return groups.map((line) => line.split(":")).find((fields) => fields[2] === String(gid))?.[0] ?? String(gid);
 }

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { setPriority } from "node:os";
 import { join } from "node:path";
+import { orNothing } from "../base/errors.ts";
 import { libc } from "./libc.ts";
 
 const MFD_CLOEXEC = 1;
@@ -39,11 +40,7 @@ export function becomeSubordinate(): number {
 }
 
 function procFile(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, "utf8");
-  } catch {
-    return "";
-  }
+  return orNothing(() => readFileSync(`/proc/${pid}/${name}`, "utf8")) ?? "";
 }
 
 /** The process itself, its session's leader, and its forebears. */
@@ -63,9 +60,18 @@ export function familyOf(pid: number): number[] {
 
 /** Resident or swapped. */
 export function anonymousMbOf(pid: number): number {
-  const status = procFile(pid, "status");
-  const kb = (key: string) => Number(new RegExp(`^${key}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0);
-  return (kb("RssAnon") + kb("RssShmem") + kb("VmSwap")) / 1024;
+  return mbIn(procFile(pid, "status"), "RssAnon", "RssShmem", "VmSwap");
+}
+
+/** `anonymousMb` is resident or swapped out: what the kernel can't drop and read again. */
+export function memoryUse(): { anonymousMb: number; residentMb: number } {
+  const status = readFileSync("/proc/self/status", "utf8");
+  return { anonymousMb: mbIn(status, "RssAnon", "VmSwap"), residentMb: mbIn(status, "VmRSS") };
+}
+
+function mbIn(status: string, ...fields: string[]): number {
+  const kb = (field: string) => Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0);
+  return fields.reduce((sum, field) => sum + kb(field), 0) / 1024;
 }
 
 /** Another process that has the file open, and all else that it has open. Only this user's show, unless it is root. */
@@ -79,16 +85,4 @@ export async function openerOf(file: string): Promise<{ pid: number; name: strin
       found.push({ pid, name: (await readFile(`/proc/${pid}/comm`, "utf8").catch(() => "")).trim(), files });
   }
   return found.find(({ name }) => name.startsWith("hermes-edge")) ?? found[0];
-}
-
-interface MemoryUse {
-  /** Anonymous memory, resident or swapped out: what the kernel can't drop and read again. */
-  anonymousMb: number;
-  residentMb: number;
-}
-
-export function memoryUse(): MemoryUse {
-  const status = readFileSync("/proc/self/status", "utf8");
-  const mb = (field: string) => Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0) / 1024;
-  return { anonymousMb: mb("RssAnon") + mb("VmSwap"), residentMb: mb("VmRSS") };
 }

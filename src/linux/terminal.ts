@@ -31,7 +31,6 @@ const RS485 = { words: 8, enabled: 0x1, rtsOnSend: 0x2, rtsAfterSend: 0x4 };
 const QUEUES = { output: 1, both: 2 };
 
 export type Parity = keyof typeof PARITY_BITS;
-export const PARITIES = ["none", "even", "odd", "mark", "space"] as const satisfies Parity[];
 
 export interface LineSettings {
   baudRate: number;

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import type { Socket } from "node:net";
+import { orNothing } from "../base/errors.ts";
 import { libc } from "./libc.ts";
 
 const SOL_SOCKET = 1;
@@ -19,8 +21,17 @@ export function peerOf(socket: Socket): { pid?: number; uid?: number } {
 /** Reads /etc/passwd itself, since `getpwuid` may block on a directory server. */
 export async function userName(uid: number | undefined): Promise<string> {
   const passwd = await readFile("/etc/passwd", "utf8").catch(() => "");
-  const entries = passwd.split("\n").map((line) => line.split(":"));
-  return entries.find((fields) => fields[2] === String(uid))?.[0] ?? `uid ${uid ?? "unknown"}`;
+  return nameIn(passwd, uid) ?? `uid ${uid ?? "unknown"}`;
+}
+
+export function groupName(gid: number): string | undefined {
+  return orNothing(() => nameIn(readFileSync("/etc/group", "utf8"), gid));
+}
+
+/** /etc/passwd and /etc/group both have the name first, and the number third. */
+function nameIn(file: string, id: number | undefined): string | undefined {
+  const entries = file.split("\n").map((line) => line.split(":"));
+  return entries.find((fields) => fields[2] === String(id))?.[0];
 }
 
 export function becomeUser(uid: number, gid: number, groups: number[]): void {

@@ -1,4 +1,4 @@
-import { startOfDay, zoned, zoneOf } from "../base/calendar.ts";
+import { DAY_MS, startOfDay, zoned, zoneOf } from "../base/calendar.ts";
 import type { Clock } from "../base/clock.ts";
 import type { Call, Caller } from "../base/operation.ts";
 import type { Store } from "../store/store.ts";
@@ -217,7 +217,6 @@ interface Timing {
   order?: "latest" | "earliest";
 }
 
-const DAY_MS = 86_400_000;
 const MONTHS = "january february march april may june july august september october november december".split(" ");
 const COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split(" ");
 const UNIT_DAYS: Record<string, number> = { day: 1, week: 7, month: 30, year: 365, 天: 1, 周: 7, 个月: 30, 年: 365 };

@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { DAY_MS } from "../base/calendar.ts";
 import type { Clock } from "../base/clock.ts";
 import type { Values } from "../store/saved.ts";
 
-const DAY_MS = 86_400_000;
 /** This share of a day's messages is spread evenly over the day, so that no part of it is silent. */
 const PACED_SHARE = 0.4;
 /** By rank, from low to critical: the share of the limit that it must leave for those above it. */

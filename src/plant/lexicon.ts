@@ -57,8 +57,8 @@ export class Lexicon {
     const inArea = point.area ? names.map((name) => `${point.area} ${name}`) : [];
     const phrases = [...names, ...inArea].map(wordsOf);
     const terms = new Set(phrases.flatMap(termsOf).filter((term) => !COMMON_WORDS.has(term)));
-    for (const phrase of phrases) file(this.byPhrase, phrase.join(" "), point);
-    for (const term of terms) file(this.byTerm, term, point);
+    for (const phrase of phrases) this.byPhrase.getOrInsertComputed(phrase.join(" "), () => new Set()).add(point);
+    for (const term of terms) this.byTerm.getOrInsertComputed(term, () => new Set()).add(point);
     this.termsByPoint.set(point, terms);
   }
 
@@ -130,8 +130,4 @@ export class Lexicon {
 
 function family(term: string): string {
   return term.slice(0, term.indexOf("#"));
-}
-
-function file(index: Map<string, Set<Point>>, key: string, point: Point): void {
-  index.set(key, (index.get(key) ?? new Set<Point>()).add(point));
 }

@@ -1,4 +1,4 @@
-import { Failure } from "../base/errors.ts";
+import { Failure, orNothing } from "../base/errors.ts";
 import { en, type Messages } from "../base/messages/en.ts";
 import { clip } from "../base/text.ts";
 import type { Point, Value } from "./point.ts";
@@ -67,12 +67,7 @@ export function acceptValue(point: Point, given: Value, say: Messages): Value {
 }
 
 export function takesValue(point: Point, value: Value): boolean {
-  try {
-    acceptValue(point, value, en);
-    return true;
-  } catch {
-    return false;
-  }
+  return orNothing(() => acceptValue(point, value, en)) !== undefined;
 }
 
 /** Whether a reading shows that the device holds `written`. */

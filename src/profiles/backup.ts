@@ -5,7 +5,7 @@ import * as tar from "tar";
 import { isScalar } from "yaml";
 import * as z from "zod";
 import { version } from "../../package.json";
-import { Failure, messageOf } from "../base/errors.ts";
+import { Failure, messageOf, orNothing } from "../base/errors.ts";
 import { syncPath } from "../base/files.ts";
 import { parseJson } from "../base/text.ts";
 import { homeAt } from "../config/home.ts";
@@ -15,7 +15,7 @@ import { USUAL_STORE } from "../memory/config.ts";
 import { keptTexts } from "../runtime/last-good.ts";
 import { exists } from "../skills/folder.ts";
 import { systemDisk } from "../store/disk.ts";
-import { inventoryOf, isOutside, NOT_ITS_OWN, orNothing, placesOf } from "./inventory.ts";
+import { inventoryOf, isOutside, NOT_ITS_OWN, placesOf } from "./inventory.ts";
 import { type Cleaned, withoutSecrets } from "./secrets.ts";
 
 const LABEL = "hermes-edge-backup.json";

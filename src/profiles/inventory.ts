@@ -1,6 +1,8 @@
 // What a home holds: which files are known to be the site's, and which are secret.
+
 import { readdir, stat } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
+import { orNothing } from "../base/errors.ts";
 import { isRecord } from "../base/text.ts";
 import { homeAt } from "../config/home.ts";
 import { parseYaml } from "../config/syntax.ts";
@@ -59,14 +61,6 @@ export function placesOf(folder: string): Places {
 function parse(text = "") {
   const yaml = parseYaml(text);
   return yaml.errors.length > 0 ? undefined : yaml.toJS();
-}
-
-export function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
 
 export function isOutside(folder: string, path: string): boolean {

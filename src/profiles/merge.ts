@@ -1,10 +1,11 @@
 // What a restore doesn't take back: whatever would move the plant, let someone in again, or be told or done twice.
+
 import type { Database } from "bun:sqlite";
 import * as z from "zod";
 import { ALARM_PREFIX, lockedAlarm } from "../automation/alarms/alarm.ts";
 import { lockedRule } from "../automation/rules/rules.ts";
 import { isoTime } from "../base/clock.ts";
-import { Failure } from "../base/errors.ts";
+import { Failure, orNothing } from "../base/errors.ts";
 import { en } from "../base/messages/en.ts";
 import type { Caller } from "../base/operation.ts";
 import { clip, isRecord, parseJson } from "../base/text.ts";
@@ -23,7 +24,6 @@ import { Values } from "../store/saved.ts";
 import { USED_PREFIX } from "../tasks/curator.ts";
 import { endJob, type Job, rowsOf } from "../tasks/jobs/job.ts";
 import { TASK_PREFIX } from "../tasks/tasks.ts";
-import { orNothing } from "./inventory.ts";
 
 /** The saved keys that go back to the backup's. All others say how things stand now, and stay the home's. */
 const RESTORED = [SETPOINT_PREFIX, TOKEN_PREFIX, USED_PREFIX, CLOCK_KEY];

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { copyFile, mkdir, readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
+import { orNothing } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { CATALOGUES } from "../base/messages/index.ts";
 import type { Caller } from "../base/operation.ts";
@@ -18,7 +19,7 @@ import { openDatabase, refuseNewer } from "../store/database.ts";
 import { systemDisk } from "../store/disk.ts";
 import { LATCH_ROOM_BYTES, Latch, readLatch, writeLatch } from "../store/latch.ts";
 import { CONFIG_FILE, cleaned, unpack } from "./backup.ts";
-import { inventoryOf, isOutside, orNothing, placesOf } from "./inventory.ts";
+import { inventoryOf, isOutside, placesOf } from "./inventory.ts";
 import { type HomeState, merge, type RestoreContext } from "./merge.ts";
 import { stage } from "./swap.ts";
 

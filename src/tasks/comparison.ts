@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Journal } from "../automation/journal.ts";
-import { startOfDay } from "../base/calendar.ts";
+import { HOUR_MS, startOfDay } from "../base/calendar.ts";
 import { type Action, operation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { HistoryParts } from "../plant/history/operations.ts";
@@ -10,7 +10,6 @@ import { formatValue } from "../plant/values.ts";
 
 /** A point in one of these counts up, so a day's figure is how far it rose. */
 const COUNTER = /^(?:[kMG]?(?:Wh|varh|VAh)|m³|m3)$/i;
-const HOUR_MS = 3_600_000;
 
 type Day = readonly [fromMs: number, toMs: number];
 

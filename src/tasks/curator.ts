@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import * as z from "zod";
-import { isClockSet } from "../base/calendar.ts";
+import { DAY_MS, isClockSet } from "../base/calendar.ts";
 import type { Services } from "../base/services.ts";
 import { likeness } from "../memory/terms.ts";
 import type { Authoring } from "../skills/authoring.ts";
@@ -9,7 +9,6 @@ import type { Library } from "../skills/library.ts";
 import type { Cutoffs } from "../store/ages.ts";
 import type { Saved } from "../store/saved.ts";
 
-const DAY_MS = 86_400_000;
 const EVERY_DAYS = 7;
 const UNUSED_DAYS = 90;
 const ALIKE = 0.6;

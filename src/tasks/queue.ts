@@ -61,8 +61,7 @@ export class Queue {
   /** Resolves when the job has ended, or waits for a person. */
   async follow(job: Job, signal: AbortSignal): Promise<void> {
     if (job.status === "pending" || !this.jobs.includes(job)) return;
-    const stop = this.stops.get(job) ?? Promise.withResolvers<void>();
-    this.stops.set(job, stop);
+    const stop = this.stops.getOrInsertComputed(job, () => Promise.withResolvers<void>());
     await unlessAborted(stop.promise, signal);
   }
 

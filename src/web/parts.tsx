@@ -100,15 +100,25 @@ export function Section({ title, children }: { title: string; children: Componen
   );
 }
 
-export function Table<Row>({
-  rows,
-  columns,
-  empty,
-}: {
+interface TableProps<Row> {
   rows: readonly Row[];
   columns: [string, (row: Row) => ComponentChildren][];
-  empty: string;
+  empty?: string;
+}
+
+/** A command's reply as a table. `arrange` picks and orders its rows. */
+export function LoadedTable<Row>({
+  from,
+  arrange = (rows) => rows,
+  ...table
+}: Omit<TableProps<Row>, "rows"> & {
+  from: Envelope<Row[]> | undefined;
+  arrange?(rows: Row[]): Row[];
 }) {
+  return <Loaded from={from}>{(rows) => <Table rows={arrange(rows)} {...table} />}</Loaded>;
+}
+
+export function Table<Row>({ rows, columns, empty = t("None.") }: TableProps<Row>) {
   if (rows.length === 0) return <p class="quiet">{empty}</p>;
   return (
     <table>

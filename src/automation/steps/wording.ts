@@ -1,3 +1,4 @@
+import { orNothing } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
 import type { Expression } from "../../conditions/expression.ts";
 import { type Node, parse } from "../../conditions/parse.ts";
@@ -42,11 +43,8 @@ export class Wording {
 
   /** One with sums or functions in it is given as it is written. */
   condition({ source }: Pick<Expression, "source">): string {
-    try {
-      return this.phrase(parse(source, (word) => this.plant.find(word) !== undefined)) ?? source;
-    } catch {
-      return source;
-    }
+    const tree = orNothing(() => parse(source, (word) => this.plant.find(word) !== undefined));
+    return (tree && this.phrase(tree)) ?? source;
   }
 
   private phrase(node: Node, within?: string): string | undefined {

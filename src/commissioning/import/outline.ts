@@ -35,8 +35,7 @@ export function outline(rows: readonly Row[]): Outline {
     secondRow = next?.line === row.line + 1 && continuesHeader(next.cells, row.cells) ? next : undefined;
     const headers = secondRow ? joined(row.cells, secondRow.cells) : row.cells;
     const key = headers.join("\n").toLowerCase();
-    const block = byHeaders.get(key) ?? { headers, rows: [] };
-    byHeaders.set(key, block);
+    const block = byHeaders.getOrInsert(key, { headers, rows: [] });
     found.headerRows.push(row);
     current = block.rows;
   }

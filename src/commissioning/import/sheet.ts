@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { CsvError, parse } from "csv-parse/sync";
 import { Failure } from "../../base/errors.ts";
 import { clip, oneLine } from "../../base/text.ts";
+import { readRecords } from "../decoding.ts";
 import { isHeader } from "./headers.ts";
 
 export const MAX_ROWS = 10_000;
@@ -65,20 +65,14 @@ interface CsvRecord {
 function split(text: string, delimiter: string): CsvRecord[] {
   const records: CsvRecord[] = [];
   let lastLine = 0;
-  const keep = (cells: string[], { lines }: { lines: number }) => {
+  const keep = (cells: string[], lines: number) => {
     const line = lines - cells.join("").split("\n").length + 1;
     if (cells.slice(MAX_COLUMNS).some(Boolean))
       throw new Failure("too_large", `Line ${line} has more than ${MAX_COLUMNS} columns.`);
     if (cells.some((cell) => cell.trim())) records.push({ line, cells: cells.slice(0, MAX_COLUMNS) });
     lastLine = lines;
-    return null;
   };
-  const tolerant = { relax_column_count: true, relax_quotes: true, skip_empty_lines: true, ltrim: delimiter !== "\t" };
-  try {
-    parse(text, { ...tolerant, delimiter, record_delimiter: "\n", on_record: keep });
-  } catch (error) {
-    throw error instanceof CsvError ? unclosedQuote(lastLine + 1) : error;
-  }
+  if (!readRecords(text, delimiter, keep)) throw unclosedQuote(lastLine + 1);
   return records;
 }
 

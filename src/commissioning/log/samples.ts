@@ -1,5 +1,5 @@
 // A log, as a logger, a database or a spreadsheet has saved it, as changes to replay.
-import { localStamp, zoneOf } from "../../base/calendar.ts";
+import { DAY_MS, HOUR_MS, localStamp, zoneOf } from "../../base/calendar.ts";
 import { Failure } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
 import type { Change } from "../../plant/history/changes.ts";
@@ -14,8 +14,6 @@ import { BadLine, type Row, readTable, type Table } from "./table.ts";
 import { momentsOf } from "./times.ts";
 
 const MAX_BYTES = 32 * 1024 * 1024;
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 const MAX_SPAN_MS = 366 * DAY_MS;
 /** Now and then, two changes fall within one second. */
 const MAX_CLASHING_SHARE = 0.05;

@@ -1,3 +1,6 @@
+import { DAY_MS } from "../../base/calendar.ts";
+import { orNothing } from "../../base/errors.ts";
+
 // The ways in which loggers and spreadsheets write a date, a time of day and a zone. One cell at a time.
 
 /** Day, month and year, in the order in which they are written. */
@@ -13,7 +16,6 @@ export interface Stamp {
   zone?: string;
 }
 
-const DAY_MS = 86_400_000;
 /** Day 0 of a spreadsheet's serial dates. */
 const SERIAL_START = Temporal.PlainDate.from("1899-12-30");
 const MONTHS = "jan feb m(?:ar|är|rz) apr ma[iy] jun jul aug sep o[ck]t nov de[cz]"
@@ -47,11 +49,8 @@ export function readZone(text: string): string | undefined {
   const [, sign, hours = "", minutes = "00"] = OFFSET.exec(text) ?? [];
   if (sign)
     return Number(hours) <= 14 && Number(minutes) < 60 ? `${sign}${hours.padStart(2, "0")}:${minutes}` : undefined;
-  try {
-    return text.includes("/") ? Temporal.Now.zonedDateTimeISO(text).timeZoneId : ABBREVIATIONS.get(text.toUpperCase());
-  } catch {
-    return undefined;
-  }
+  if (text.includes("/")) return orNothing(() => Temporal.Now.zonedDateTimeISO(text).timeZoneId);
+  return ABBREVIATIONS.get(text.toUpperCase());
 }
 
 export function hasClock(cell: string): boolean {
@@ -143,9 +142,5 @@ export function dayOf({ date: [first, second, third] }: Stamp, order: DateOrder)
   ] as Stamp["date"];
   const fullYear = year < 100 ? 2000 + year : year;
   if (fullYear < 1970 || fullYear > 2200) return undefined;
-  try {
-    return new Temporal.PlainDate(fullYear, month, day);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => new Temporal.PlainDate(fullYear, month, day));
 }

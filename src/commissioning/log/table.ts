@@ -1,7 +1,8 @@
 // A log's text as a table: what stands above its header, its titles and its rows.
-import { CsvError, parse } from "csv-parse/sync";
+
 import { Failure } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
+import { readRecords } from "../decoding.ts";
 
 const MAX_LINES_ABOVE = 100;
 const MAX_COLUMNS = 16_384;
@@ -66,21 +67,14 @@ function plain(cell: string): string {
 
 function split(text: string, delimiter: string, linesAbove: number): Row[] {
   const rows: Row[] = [];
-  const keep = (given: string[], { lines }: { lines: number }) => {
+  const keep = (given: string[], lines: number) => {
     const line = lines + linesAbove;
     if (given.length > MAX_COLUMNS) throw new BadLine(line, `This line has more than ${MAX_COLUMNS} cells.`);
     const cells = given.map(plain);
     if (cells.some(Boolean) && !cells[0]?.startsWith(rows.length > 0 ? "#" : "\n")) rows.push({ line, cells });
-    return null;
   };
-  const tolerant = { relax_column_count: true, relax_quotes: true, skip_empty_lines: true, ltrim: delimiter !== "\t" };
-  try {
-    parse(text, { ...tolerant, delimiter, record_delimiter: "\n", on_record: keep });
-  } catch (error) {
-    throw error instanceof CsvError
-      ? new BadLine((rows.at(-1)?.line ?? linesAbove) + 1, "A quote isn't closed.")
-      : error;
-  }
+  if (!readRecords(text, delimiter, keep))
+    throw new BadLine((rows.at(-1)?.line ?? linesAbove) + 1, "A quote isn't closed.");
   return rows;
 }
 

@@ -1,9 +1,9 @@
 // A log's times as moments. The order of a date's numbers, the zone and a repeated hour show only in the whole column.
+import { DAY_MS } from "../../base/calendar.ts";
 import { clip } from "../../base/text.ts";
 import { type DateOrder, dayOf, readStamp, readZone, type Stamp } from "./stamps.ts";
 import { BadLine } from "./table.ts";
 
-const DAY_MS = 86_400_000;
 const FORMATS: readonly (readonly [DateOrder, RegExp])[] = [
   ["ymd", /\b(?:y{2,4}|j{2,4})[./-]m{1,3}[./-][dt]{1,2}\b/i],
   ["dmy", /\b[dt]{1,2}[./-]m{1,3}[./-](?:y|j)+\b|day.?first/i],

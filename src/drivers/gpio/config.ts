@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { flatMapSliced } from "../../base/slices.ts";
-import { isRecord } from "../../base/text.ts";
 import type { ConfigDocument } from "../../config/document.ts";
 import { namedBlocks, text } from "../../config/fields.ts";
-import { chosen, type Driver } from "../driver.ts";
+import { blocksOf, chosen, type Driver } from "../driver.ts";
 import { pollPeriod } from "../poller.ts";
 import type { GpioDeviceConfig } from "./device.ts";
 import { configurePoint, type GpioPoint, isSameLine } from "./point-config.ts";
@@ -42,13 +41,10 @@ export function configureDevice(
   const path = ["devices", name];
   const settings = document.parse(deviceSettings, given, path);
   const freshForMs = settings ? 3 * settings.poll + LATE_POLL_MS : 0;
-  // The points are checked even when the device's own keys are wrong.
-  const points = Object.entries(isRecord(given) && isRecord(given.points) ? given.points : {}).flatMap(
-    ([point, own]) => {
-      const identity = { name: point, device: name, freshForMs };
-      return configurePoint(identity, settings?.chip, own, document, [...path, "points", point]) ?? [];
-    },
-  );
+  const points = blocksOf(given, "points").flatMap(([point, own]) => {
+    const identity = { name: point, device: name, freshForMs };
+    return configurePoint(identity, settings?.chip, own, document, [...path, "points", point]) ?? [];
+  });
   if (!settings) return { points };
   return { points, device: { name, chip: settings.chip, pollMs: settings.poll, freshForMs, points } };
 }

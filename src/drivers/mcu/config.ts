@@ -1,12 +1,11 @@
 import * as z from "zod";
 import { riskOf } from "../../base/operation.ts";
 import { flatMapSliced } from "../../base/slices.ts";
-import { isRecord } from "../../base/text.ts";
 import type { ConfigDocument, Path } from "../../config/document.ts";
 import { duration, namedBlocks, text } from "../../config/fields.ts";
 import { baudRate, portPath } from "../../links/wire.ts";
 import type { Value } from "../../plant/point.ts";
-import { type CustomOp, chosen, type Driver } from "../driver.ts";
+import { blocksOf, type CustomOp, chosen, type Driver } from "../driver.ts";
 import { pollPeriod } from "../poller.ts";
 import type { McuDeviceConfig } from "./device.ts";
 import { configurePoint, type McuPoint } from "./point-config.ts";
@@ -48,13 +47,11 @@ function configureDevice(
   const settings = document.parse(deviceSettings, given, path);
   const { poll: pollMs = 0, timeout: timeoutMs = 0, heartbeat } = settings ?? {};
   const freshForMs = 3 * pollMs + timeoutMs;
-  // These are checked even when the device's own keys are wrong.
-  const blocks = (key: string) => Object.entries(isRecord(given) && isRecord(given[key]) ? given[key] : {});
-  const points = blocks("points").flatMap(([point, own]) => {
+  const points = blocksOf(given, "points").flatMap(([point, own]) => {
     const identity = { name: point, device: name, freshForMs, guarded: heartbeat !== false };
     return configurePoint(identity, own, document, [...path, "points", point]) ?? [];
   });
-  const ops = blocks("ops").flatMap(
+  const ops = blocksOf(given, "ops").flatMap(
     ([op, own]) => configureOp({ device: name, name: op, timeoutMs }, own, document, [...path, "ops", op]) ?? [],
   );
   checkPins(points, document, path);

@@ -237,12 +237,7 @@ export class SilenceBudget {
   }
 
   private accountOf(unit: number): Account {
-    let account = this.accounts.get(unit);
-    if (!account) {
-      account = new Account();
-      this.accounts.set(unit, account);
-    }
-    return account;
+    return this.accounts.getOrInsertComputed(unit, () => new Account());
   }
 
   private isDoubtful({ isSilent, ignored, lastMiss }: Account, subject: unknown): boolean {

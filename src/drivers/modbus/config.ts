@@ -1,12 +1,11 @@
 import * as z from "zod";
 import { flatMapSliced } from "../../base/slices.ts";
-import { isRecord } from "../../base/text.ts";
 import type { ConfigDocument, Path } from "../../config/document.ts";
 import { duration, namedBlocks, scalar, text } from "../../config/fields.ts";
 import { endpointName } from "../../links/wire.ts";
 import { configuredValue } from "../../plant/config.ts";
 import type { Point } from "../../plant/point.ts";
-import { chosen, type Driver, type Heartbeat } from "../driver.ts";
+import { blocksOf, chosen, type Driver, type Heartbeat } from "../driver.ts";
 import { pollPeriod } from "../poller.ts";
 import type { ModbusDeviceConfig } from "./device.ts";
 import { holdsBits, MAX_READ_REGISTERS, MAX_WRITE_REGISTERS } from "./layout.ts";
@@ -52,10 +51,8 @@ export const configureModbus: Driver = function* (given, document) {
     const sharers = settings?.url.framing === "rtu" ? [settings, ...neighbours] : neighbours;
     const slackMs = (settings?.timeout ?? 0) + 2 * Math.max(0, ...sharers.map(({ timeout }) => timeout));
     const owner = { device: name, pollMs: settings?.poll ?? 0, slackMs, guarded: settings?.heartbeat !== undefined };
-    // The points are checked even when the device's own keys are wrong.
-    const own = given.get(name);
     const members = yield* flatMapSliced(
-      Object.entries(isRecord(own) && isRecord(own.points) ? own.points : {}),
+      blocksOf(given.get(name), "points"),
       ([point, block]) => configurePoint(point, owner, block, document, [...path, "points", point]) ?? [],
     );
     if (settings) {

@@ -40,8 +40,7 @@ export function openDevices(
   const buses = new Map<string, Bus>();
   return configs.map((config) => {
     const key = endpointName(config.bus.endpoint);
-    const bus = buses.get(key) ?? new Bus(config.bus, services, dial);
-    buses.set(key, bus);
+    const bus = buses.getOrInsertComputed(key, () => new Bus(config.bus, services, dial));
     return new ModbusDevice(config, bus, plant, services);
   });
 }

@@ -1,13 +1,12 @@
-import { VirtualDevice, keepComputed, type VirtualPoint } from "./device.ts";
 import * as z from "zod";
 import type { Sliced } from "../../base/slices.ts";
-import { isRecord } from "../../base/text.ts";
 import type { Path } from "../../config/document.ts";
 import { expression, namedBlocks, scalar, text } from "../../config/fields.ts";
 import { commonPointSettings, configuredValue, definePoint } from "../../plant/config.ts";
 import type { Point, Shape } from "../../plant/point.ts";
 import type { SiteScope } from "../../plant/site-scope.ts";
-import type { ConfiguredDriver } from "../driver.ts";
+import { blocksOf, type ConfiguredDriver } from "../driver.ts";
+import { keepComputed, VirtualDevice, type VirtualPoint } from "./device.ts";
 
 export const deviceSettings = z.strictObject({ driver: z.literal("virtual"), points: namedBlocks });
 export const pointSettings = z.strictObject({
@@ -29,8 +28,7 @@ export function* configureVirtual(given: ReadonlyMap<string, unknown>, scope: Si
   const blocks = new Map<string, { device: string; block: unknown }>();
   for (const [device, settings] of given) {
     document.parse(deviceSettings, settings, ["devices", device]);
-    const points = isRecord(settings) && isRecord(settings.points) ? settings.points : {};
-    for (const [name, block] of Object.entries(points)) blocks.set(name, { device, block });
+    for (const [name, block] of blocksOf(settings, "points")) blocks.set(name, { device, block });
   }
   const members: VirtualPoint[] = [];
   const begun = new Set<string>();
@@ -63,7 +61,6 @@ export function* configureVirtual(given: ReadonlyMap<string, unknown>, scope: Si
       for (const member of members) if ("computed" in member) keepComputed(member, plant, watcher);
     },
     async open(plant, services, { only, access }) {
-      
       const names = [...given.keys()].filter((name) => only?.has(name) ?? true);
       if (!access) throw new Error("Virtual points need the site's services.");
       return names.map(

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
+import { orNothing } from "../../base/errors.ts";
 import type { ConfigDocument, Path } from "../../config/document.ts";
 import { duration, secret, text } from "../../config/fields.ts";
 
@@ -44,11 +45,7 @@ function isBrokerUrl(given: string): boolean {
   const url = URL.parse(given);
   if (!url || !/^mqtts?:$/.test(url.protocol) || !url.hostname || /[^/]/.test(url.pathname + url.search + url.hash))
     return false;
-  try {
-    return Boolean(decodeURIComponent(`${url.username}:${url.password}`));
-  } catch {
-    return false;
-  }
+  return orNothing(() => decodeURIComponent(`${url.username}:${url.password}`)) !== undefined;
 }
 
 export function brokerOf(settings: z.output<typeof brokerSettings>, document: ConfigDocument, path: Path): Broker {

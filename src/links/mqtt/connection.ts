@@ -54,7 +54,6 @@ export interface Party {
 interface Session {
   client: MqttClient;
   stream: Duplex;
-  level: 4 | 5;
   ended: AbortController;
   /** How many more may be sent before an acknowledgement. */
   credit: number;
@@ -168,7 +167,7 @@ export class Connection {
     const ended = new AbortController();
     const signal = AbortSignal.any([ended.signal, this.closing.signal]);
     const client = this.clientOn(stream, level, ended);
-    const session: Session = { client, stream, level, ended, credit: 1, waiting: [], waitingBytes: 0 };
+    const session: Session = { client, stream, ended, credit: 1, waiting: [], waitingBytes: 0 };
     try {
       const accepted = new Promise<number | undefined>((resolve) =>
         client.once("connect", ({ properties }) => resolve(properties?.receiveMaximum)),

@@ -1,6 +1,6 @@
 import type { Point, Value } from "../point.ts";
 import { HOUR_MS } from "./archive.ts";
-import type { History } from "./history.ts";
+import { type History, valueFrom } from "./history.ts";
 import type { Rollup } from "./track.ts";
 
 /** A point takes a value. Null is where its data is bad, or missing. */
@@ -31,14 +31,15 @@ export class Recording {
     }
   }
 
-  private async changesOf({ name, shape }: Point, fromMs: number, toMs: number): Promise<Change[]> {
+  private async changesOf(point: Point, fromMs: number, toMs: number): Promise<Change[]> {
     const { history } = this;
+    const { name, shape } = point;
     const spans = await history.read(name, fromMs, toMs, history.stepMs);
     const pieces = (await history.read(name, fromMs, toMs, FINEST_MS)).filter(({ time }) => time >= fromMs);
-    const asValue = (number: number) =>
-      shape.kind === "state" ? (shape.states[number] ?? null) : shape.kind === "boolean" ? number >= 0.5 : number;
     const changes = pieces.flatMap((piece) =>
-      this.valuesIn(piece, shape.kind === "number").map(([time, number]): Change => [time, name, asValue(number)]),
+      this.valuesIn(piece, shape.kind === "number").map(
+        ([time, number]): Change => [time, name, valueFrom(point, number)],
+      ),
     );
     const gaps = spans.flatMap(({ time, seconds }, at): Change[] => {
       const endMs =

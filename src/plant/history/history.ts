@@ -177,6 +177,12 @@ export class History {
   }
 }
 
+/** The value that a number on record stands for. A boolean's may be a mean. */
+export function valueFrom({ shape }: Point, number: number): Value | null {
+  if (shape.kind === "state") return shape.states[Math.round(number)] ?? null;
+  return shape.kind === "boolean" ? number >= 0.5 : number;
+}
+
 /** A boolean is 0 or 1, and a state is its place in the point's list. */
 function numberOf({ shape }: Point, value: Value | null): number {
   if (value === null) return Number.NaN;

@@ -12,7 +12,7 @@ import { pointName } from "../operations.ts";
 import type { Plant } from "../plant.ts";
 import type { Point } from "../point.ts";
 import { formatValue } from "../values.ts";
-import type { History } from "./history.ts";
+import { type History, valueFrom } from "./history.ts";
 import { merge } from "./track.ts";
 
 export interface HistoryParts {
@@ -99,10 +99,7 @@ async function describePast(
   const stretch = say.range(at(fromMs), at(toMs - 1));
   if (!whole) return { message: say.noHistory(point.label, stretch), result: null };
   const { shape } = point;
-  const show = (value: number) => {
-    if (shape.kind === "state") return shape.states[Math.round(value)] ?? say.noValue;
-    return formatValue(shape.kind === "boolean" ? value >= 0.5 : Number(value.toPrecision(7)), point.unit, say);
-  };
+  const show = (value: number) => formatValue(valueFrom(point, Number(value.toPrecision(7))), point.unit, say);
   const round = (value: number) =>
     Number(value.toFixed(Math.max(0, Math.min(6, 2 - Math.floor(Math.log10(whole.max - whole.min || 1))))));
   const latest = toMs > clock.now() ? history.latest(point.name) : undefined;
@@ -136,12 +133,8 @@ async function describeMoment({ history, timezone }: HistoryParts, point: Point,
   const [nearest] = rollups.sort((a, b) => Math.abs(a.time - wallMs) - Math.abs(b.time - wallMs));
   if (!nearest) return { message: say.noHistory(point.label, localStamp(wallMs, timezone)), result: null };
   const { shape, label, unit } = point;
-  const value =
-    shape.kind === "state"
-      ? (shape.states[nearest.max] ?? null)
-      : shape.kind === "boolean"
-        ? nearest.mean >= 0.5
-        : Number(nearest.mean.toPrecision(6));
+  // A mean of states is none of them.
+  const value = valueFrom(point, shape.kind === "state" ? nearest.max : Number(nearest.mean.toPrecision(6)));
   return {
     message: say.wasAt(label, formatValue(value, unit, say), localStamp(nearest.time, timezone)),
     result: { time: isoTime(nearest.time), value },

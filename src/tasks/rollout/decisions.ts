@@ -11,6 +11,7 @@ import { type Job, leavesOf } from "../jobs/job.ts";
 const MAX_KEPT = 20_000;
 const WEEK_MS = 7 * 86_400_000;
 const TALLY = "count(*) AS decisions, count(verdict) AS judged, count(nullif(verdict, 'wrong')) AS right";
+const COLUMNS = "id AS decision, time, name, mode, text, source, verdict, marked_by";
 const OF_SUBJECT = "FROM decisions WHERE name = ?1 AND print = ?2 AND mode = ?3";
 
 /** The agent, or a task. What it decided counts only while its print, and its mode, stay the same. */
@@ -86,13 +87,13 @@ export class Decisions {
 
   /** The newest first. */
   list(name: string | undefined, onlyOpen: boolean, limit: number): Promise<Decision[]> {
-    const select =
-      "SELECT * FROM decisions WHERE (?1 IS NULL OR name = ?1) AND (NOT ?2 OR verdict IS NULL) ORDER BY id DESC LIMIT ?3";
+    const select = `SELECT ${COLUMNS} FROM decisions
+      WHERE (?1 IS NULL OR name = ?1) AND (NOT ?2 OR verdict IS NULL) ORDER BY id DESC LIMIT ?3`;
     return this.rows(select, name ?? null, Number(onlyOpen), limit);
   }
 
   async mark(id: number, verdict: "right" | "wrong", who: string): Promise<Decision> {
-    const update = "UPDATE decisions SET verdict = ?, marked_by = ? WHERE id = ? AND mode = 'shadow' RETURNING *";
+    const update = `UPDATE decisions SET verdict = ?, marked_by = ? WHERE id = ? AND mode = 'shadow' RETURNING ${COLUMNS}`;
     const [decision] = await this.rows(update, verdict, who, id);
     if (!decision) throw new Failure("not_found", this.services.say.noDecision(id));
     await this.judged(decision.name);
@@ -162,18 +163,7 @@ export class Decisions {
   }
 
   private async rows(sql: string, ...values: (string | number | null)[]): Promise<Decision[]> {
-    const rows = await this.store.run<Omit<Decision, "decision" | "time"> & { id: number; time: number }>([
-      [sql, ...values],
-    ]);
-    return rows.map(({ id, time, name, mode, text, source, verdict, marked_by }) => ({
-      decision: id,
-      time: isoTime(time),
-      name,
-      mode,
-      text,
-      source,
-      verdict,
-      marked_by,
-    }));
+    const rows = await this.store.run<Omit<Decision, "time"> & { time: number }>([[sql, ...values]]);
+    return rows.map((row) => ({ ...row, time: isoTime(row.time) }));
   }
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Mark, PointView } from "../../runtime/describe.ts";
 import { Chart, type ChartProps } from "../chart.tsx";
-import { Loaded, linkTo, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { Loaded, LoadedTable, linkTo, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
 import { t } from "../words.ts";
 
 /** In seconds: how far back, and the step. */
@@ -123,19 +123,15 @@ export function History({ live, subject }: ViewProps) {
       </Section>
       {point.write && <Why point={point} />}
       <Section title={t("Alarms and writes")}>
-        <Loaded from={marks}>
-          {(result) => (
-            <Table
-              rows={result.slice(-MAX_LISTED).reverse()}
-              empty={t("None.")}
-              columns={[
-                [t("Time"), ({ time }) => when(time)],
-                [t("What"), what],
-                [t("By"), ({ by }) => by],
-              ]}
-            />
-          )}
-        </Loaded>
+        <LoadedTable
+          from={marks}
+          arrange={(rows) => rows.slice(-MAX_LISTED).reverse()}
+          columns={[
+            [t("Time"), ({ time }) => when(time)],
+            [t("What"), what],
+            [t("By"), ({ by }) => by],
+          ]}
+        />
       </Section>
     </>
   );

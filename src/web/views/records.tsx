@@ -1,7 +1,7 @@
 // The views that are plain lists.
 import { useState } from "preact/hooks";
 import type { AuditRecord } from "../../safety/audit.ts";
-import { Act, Flag, Loaded, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { Act, Flag, LoadedTable, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
 import { t } from "../words.ts";
 
 function deedOf({ operation, point, previous, value, arguments: given }: AuditRecord): string {
@@ -17,27 +17,23 @@ export function Audit() {
     !all.slice(at + 1).some(({ point, operation }) => point === record.point && operation === record.operation);
   return (
     <Section title={t("Audit")}>
-      <Loaded from={records}>
-        {(rows) => (
-          <Table
-            rows={rows.filter(isNews).reverse()}
-            empty={t("None.")}
-            columns={[
-              [t("Time"), ({ time }) => when(time)],
-              [t("By"), ({ who, channel, run }) => `${run ? `${t("The agent, for")} ` : ""}${who} (${channel})`],
-              [t("What"), deedOf],
-              [
-                t("Result"),
-                ({ status, code, decided_by, reason }) => (
-                  <Flag abnormal={["failed", "unknown", "sending"].includes(status)}>
-                    {[t(status), code, decided_by, reason].filter(Boolean).join(" · ")}
-                  </Flag>
-                ),
-              ],
-            ]}
-          />
-        )}
-      </Loaded>
+      <LoadedTable
+        from={records}
+        arrange={(rows) => rows.filter(isNews).reverse()}
+        columns={[
+          [t("Time"), ({ time }) => when(time)],
+          [t("By"), ({ who, channel, run }) => `${run ? `${t("The agent, for")} ` : ""}${who} (${channel})`],
+          [t("What"), deedOf],
+          [
+            t("Result"),
+            ({ status, code, decided_by, reason }) => (
+              <Flag abnormal={["failed", "unknown", "sending"].includes(status)}>
+                {[t(status), code, decided_by, reason].filter(Boolean).join(" · ")}
+              </Flag>
+            ),
+          ],
+        ]}
+      />
     </Section>
   );
 }
@@ -76,25 +72,18 @@ export function Memory({ live }: ViewProps) {
           />
         )}
       </form>
-      <Loaded from={sought ? found : latest}>
-        {(rows) => (
-          <Table
-            rows={rows}
-            empty={t("None.")}
-            columns={[
-              [t("Time"), ({ time }) => when(time)],
-              [t("What"), ({ text }) => <span class="lines">{text}</span>],
-              [t("By"), ({ source }) => source],
-              [
-                "",
-                ({ id }) => (
-                  <Act {...{ live, after }} command="memory-forget" given={{ memory: id }} label={t("Forget")} />
-                ),
-              ],
-            ]}
-          />
-        )}
-      </Loaded>
+      <LoadedTable
+        from={sought ? found : latest}
+        columns={[
+          [t("Time"), ({ time }) => when(time)],
+          [t("What"), ({ text }) => <span class="lines">{text}</span>],
+          [t("By"), ({ source }) => source],
+          [
+            "",
+            ({ id }) => <Act {...{ live, after }} command="memory-forget" given={{ memory: id }} label={t("Forget")} />,
+          ],
+        ]}
+      />
     </Section>
   );
 }
@@ -114,7 +103,6 @@ export function Devices({ live: { status } }: ViewProps) {
       <Section title={t("Devices")}>
         <Table
           rows={devices}
-          empty={t("None.")}
           columns={[
             [t("Name"), ({ name }) => name],
             [t("Address"), ({ driver, address }) => `${driver} ${address}`],

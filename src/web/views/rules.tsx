@@ -1,5 +1,17 @@
 import { useState } from "preact/hooks";
-import { Act, Flag, Loaded, linkTo, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import {
+  Act,
+  Flag,
+  Loaded,
+  LoadedTable,
+  linkTo,
+  Section,
+  shown,
+  Table,
+  useAnswer,
+  type ViewProps,
+  when,
+} from "../parts.tsx";
 import { t } from "../words.ts";
 import { Past, type Stretch, Stretches } from "./history.tsx";
 
@@ -46,30 +58,24 @@ export function Rules({ live, subject }: ViewProps) {
         </Loaded>
       </Section>
       <Section title={t("Rules")}>
-        <Loaded from={rules}>
-          {(rows) => (
-            <Table
-              rows={rows}
-              empty={t("None.")}
-              columns={[
-                [t("Name"), ({ name }) => replay(name)],
-                [t("What"), ({ does }) => does],
-                [
-                  t("State"),
-                  ({ state, problem }) => (
-                    <Flag abnormal={state !== "enabled" || problem !== null}>{problem ?? t(state)}</Flag>
-                  ),
-                ],
-                [t("Last run"), ({ last_run }) => when(last_run)],
-              ]}
-            />
-          )}
-        </Loaded>
+        <LoadedTable
+          from={rules}
+          columns={[
+            [t("Name"), ({ name }) => replay(name)],
+            [t("What"), ({ does }) => does],
+            [
+              t("State"),
+              ({ state, problem }) => (
+                <Flag abnormal={state !== "enabled" || problem !== null}>{problem ?? t(state)}</Flag>
+              ),
+            ],
+            [t("Last run"), ({ last_run }) => when(last_run)],
+          ]}
+        />
       </Section>
       <Section title={t("Alarms")}>
         <Table
           rows={live.alarms.filter(({ name }) => !name.includes(":"))}
-          empty={t("None.")}
           columns={[
             [t("Name"), ({ name }) => replay(name)],
             [t("What"), ({ message }) => message],

@@ -1,5 +1,5 @@
 import type { JobView } from "../../tasks/jobs/job.ts";
-import { Act, Flag, Loaded, Section, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { Act, Flag, LoadedTable, Section, useAnswer, type ViewProps, when } from "../parts.tsx";
 import { t } from "../words.ts";
 
 export function Tasks({ live }: ViewProps) {
@@ -22,120 +22,103 @@ export function Tasks({ live }: ViewProps) {
   return (
     <>
       <Section title={t("Tasks")}>
-        <Loaded from={answers.tasks[0]}>
-          {(rows) => (
-            <Table
-              rows={rows}
-              empty={t("None.")}
-              columns={[
-                [t("Name"), ({ name }) => name],
-                [t("Trigger"), ({ trigger }) => trigger],
-                [
-                  t("State"),
-                  ({ state, rollout }) => (
-                    <Flag abnormal={state !== "enabled"}>
-                      {t(state)}, {t(rollout)}
-                    </Flag>
-                  ),
-                ],
-                [
-                  t("Last run"),
-                  ({ last_run, last_status }) => (
-                    <Flag abnormal={last_status === "failed"}>
-                      {when(last_run)} {t(last_status ?? "")}
-                    </Flag>
-                  ),
-                ],
-                [t("Next run"), ({ next_run }) => when(next_run)],
-                [
-                  "",
-                  ({ name, state }) => (
-                    <div class="buttons">
-                      <Act {...act} command="tasks-run" given={{ name, wait: false }} label={t("Run")} />
-                      <Act
-                        {...act}
-                        command={state === "paused" ? "tasks-resume" : "tasks-pause"}
-                        given={{ name }}
-                        label={t(state === "paused" ? "Resume" : "Pause")}
-                      />
-                    </div>
-                  ),
-                ],
-              ]}
-            />
-          )}
-        </Loaded>
+        <LoadedTable
+          from={answers.tasks[0]}
+          columns={[
+            [t("Name"), ({ name }) => name],
+            [t("Trigger"), ({ trigger }) => trigger],
+            [
+              t("State"),
+              ({ state, rollout }) => (
+                <Flag abnormal={state !== "enabled"}>
+                  {t(state)}, {t(rollout)}
+                </Flag>
+              ),
+            ],
+            [
+              t("Last run"),
+              ({ last_run, last_status }) => (
+                <Flag abnormal={last_status === "failed"}>
+                  {when(last_run)} {t(last_status ?? "")}
+                </Flag>
+              ),
+            ],
+            [t("Next run"), ({ next_run }) => when(next_run)],
+            [
+              "",
+              ({ name, state }) => (
+                <div class="buttons">
+                  <Act {...act} command="tasks-run" given={{ name, wait: false }} label={t("Run")} />
+                  <Act
+                    {...act}
+                    command={state === "paused" ? "tasks-resume" : "tasks-pause"}
+                    given={{ name }}
+                    label={t(state === "paused" ? "Resume" : "Pause")}
+                  />
+                </div>
+              ),
+            ],
+          ]}
+        />
       </Section>
       <Section title={t("Shadow review")}>
-        <Loaded from={answers.decisions[0]}>
-          {(rows) => (
-            <Table
-              rows={rows}
-              empty={t("Nothing waits to be judged.")}
-              columns={[
-                [t("Time"), ({ time }) => when(time)],
-                [t("Name"), ({ name }) => name],
-                [t("Would have"), ({ text }) => text],
-                [
-                  "",
-                  ({ decision }) => (
-                    <div class="buttons">
-                      <Act {...act} command="rollout-mark" given={{ decision, verdict: "right" }} label={t("Right")} />
-                      <Act {...act} command="rollout-mark" given={{ decision, verdict: "wrong" }} label={t("Wrong")} />
-                    </div>
-                  ),
-                ],
-              ]}
-            />
-          )}
-        </Loaded>
-        <Loaded from={answers.standings[0]}>
-          {(rows) => (
-            <Table
-              rows={rows.filter(({ mode }) => mode !== "auto")}
-              empty=""
-              columns={[
-                [t("Name"), ({ name }) => name],
-                [t("State"), ({ mode }) => t(mode)],
-                [t("Agreement"), ({ right, judged }) => `${right} / ${judged}`],
-                [
-                  "",
-                  ({ name, earned, needs }) =>
-                    earned ? (
-                      <Act {...act} needs="admin" command="rollout-promote" given={{ name }} label={t("Promote")} />
-                    ) : (
-                      needs
-                    ),
-                ],
-              ]}
-            />
-          )}
-        </Loaded>
+        <LoadedTable
+          from={answers.decisions[0]}
+          empty={t("Nothing waits to be judged.")}
+          columns={[
+            [t("Time"), ({ time }) => when(time)],
+            [t("Name"), ({ name }) => name],
+            [t("Would have"), ({ text }) => text],
+            [
+              "",
+              ({ decision }) => (
+                <div class="buttons">
+                  <Act {...act} command="rollout-mark" given={{ decision, verdict: "right" }} label={t("Right")} />
+                  <Act {...act} command="rollout-mark" given={{ decision, verdict: "wrong" }} label={t("Wrong")} />
+                </div>
+              ),
+            ],
+          ]}
+        />
+        <LoadedTable
+          from={answers.standings[0]}
+          arrange={(rows) => rows.filter(({ mode }) => mode !== "auto")}
+          empty=""
+          columns={[
+            [t("Name"), ({ name }) => name],
+            [t("State"), ({ mode }) => t(mode)],
+            [t("Agreement"), ({ right, judged }) => `${right} / ${judged}`],
+            [
+              "",
+              ({ name, earned, needs }) =>
+                earned ? (
+                  <Act {...act} needs="admin" command="rollout-promote" given={{ name }} label={t("Promote")} />
+                ) : (
+                  needs
+                ),
+            ],
+          ]}
+        />
       </Section>
       <Section title={t("Dead letters")}>
-        <Loaded from={answers.dead[0]}>
-          {(rows) => (
-            <Table
-              rows={rows}
-              empty={t("None.")}
-              columns={[
-                ...job,
-                [
-                  "",
-                  (one) => (
-                    <div class="buttons">
-                      <Act {...act} command="tasks-retry" given={{ job: one.job, wait: false }} label={t("Retry")} />
-                      <Act {...act} command="tasks-cancel" given={{ job: one.job }} label={t("Discard")} />
-                    </div>
-                  ),
-                ],
-              ]}
-            />
-          )}
-        </Loaded>
+        <LoadedTable
+          from={answers.dead[0]}
+          columns={[
+            ...job,
+            [
+              "",
+              (one) => (
+                <div class="buttons">
+                  <Act {...act} command="tasks-retry" given={{ job: one.job, wait: false }} label={t("Retry")} />
+                  <Act {...act} command="tasks-cancel" given={{ job: one.job }} label={t("Discard")} />
+                </div>
+              ),
+            ],
+          ]}
+        />
       </Section>
       <Section title={t("Latest jobs")}>
-        <Loaded from={answers.jobs[0]}>{(rows) => <Table rows={rows} empty={t("None.")} columns={job} />}</Loaded>
+        <LoadedTable from={answers.jobs[0]} columns={job} />
       </Section>
     </>
   );

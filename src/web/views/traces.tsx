@@ -1,5 +1,5 @@
 import type { RunTrace } from "../../agent/run-log.ts";
-import { Flag, Loaded, linkTo, Section, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { Flag, Loaded, LoadedTable, linkTo, Section, useAnswer, type ViewProps, when } from "../parts.tsx";
 import { t } from "../words.ts";
 
 export function Traces({ subject }: ViewProps) {
@@ -8,23 +8,19 @@ export function Traces({ subject }: ViewProps) {
   if (subject) return <Loaded from={trace}>{(run) => <Timeline run={run} />}</Loaded>;
   return (
     <Section title={t("Traces")}>
-      <Loaded from={runs}>
-        {(rows) => (
-          <Table
-            rows={[...rows].sort((a, b) => Date.parse(b.started) - Date.parse(a.started))}
-            empty={t("None.")}
-            columns={[
-              [t("Time"), ({ started }) => when(started)],
-              [t("By"), ({ who }) => who],
-              [t("Request"), ({ run, request }) => <a href={linkTo("traces", run)}>{request.slice(0, 200)}</a>],
-              [
-                t("State"),
-                ({ status }) => <Flag abnormal={status === "failed" || status === "interrupted"}>{t(status)}</Flag>,
-              ],
-            ]}
-          />
-        )}
-      </Loaded>
+      <LoadedTable
+        from={runs}
+        arrange={(rows) => [...rows].sort((a, b) => Date.parse(b.started) - Date.parse(a.started))}
+        columns={[
+          [t("Time"), ({ started }) => when(started)],
+          [t("By"), ({ who }) => who],
+          [t("Request"), ({ run, request }) => <a href={linkTo("traces", run)}>{request.slice(0, 200)}</a>],
+          [
+            t("State"),
+            ({ status }) => <Flag abnormal={status === "failed" || status === "interrupted"}>{t(status)}</Flag>,
+          ],
+        ]}
+      />
     </Section>
   );
 }
