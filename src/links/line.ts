@@ -1,12 +1,19 @@
+import { connect } from "node:net";
 import { Failure, systemCode } from "../base/errors.ts";
 import type { Messages } from "../base/messages/en.ts";
 import { TurnQueue } from "../base/queue.ts";
 import type { Services } from "../base/services.ts";
-import { afterReading, answerDeadline, backoffMs, sleep, onAbort } from "../base/waiting.ts";
+import { afterReading, answerDeadline, backoffMs, onAbort, sleep } from "../base/waiting.ts";
 import { DOUBTFUL_PROTECTIVE, URGENCY } from "./urgency.ts";
-import { type Dial, type Endpoint, Unanswered, unreachable, type Wire, type WireListener, type TcpEndpoint } from "./wire.ts";
-import { connect } from "node:net";
-
+import {
+  type Dial,
+  type Endpoint,
+  type TcpEndpoint,
+  Unanswered,
+  unreachable,
+  type Wire,
+  type WireListener,
+} from "./wire.ts";
 
 const MAX_WAITING_JOBS = 1024;
 /** One write's read, send and read-back. Without it, a stream of commands would blind every alarm on the line. */
@@ -227,8 +234,6 @@ export class Line {
     await this.rested();
   }
 }
-
-
 
 function dialTcp(
   endpoint: TcpEndpoint,

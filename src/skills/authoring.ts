@@ -118,7 +118,7 @@ export class Authoring {
 
   private async accept({ name, text, details }: Proposal): Promise<string> {
     const { say } = this.services;
-    if (readManifest(text, "The proposal", name).name !== name)
+    if (readManifest(text, say.skillProposal, name, say).name !== name)
       throw new Failure("invalid_config", say.skillDraftMisnamed(name));
     await this.library().refresh(true);
     const current = await this.current(name);

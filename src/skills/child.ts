@@ -1,10 +1,12 @@
 // The inside of a skill's process. It serves one request, and ends.
+
 import { writeSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
 import { type Envelope, messageOf, systemCode } from "../base/errors.ts";
 import { linesOf } from "../base/lines.ts";
-import { en } from "../base/messages/en.ts";
+import type { Messages } from "../base/messages/en.ts";
+import { CATALOGUES, type Language } from "../base/messages/index.ts";
 import { isRecord } from "../base/text.ts";
 import { becomeSubordinate } from "../linux/process.ts";
 import { parseArguments } from "../safety/admission.ts";
@@ -24,7 +26,7 @@ export async function serveRequest(): Promise<never> {
       }
     }
   };
-  const request: ChildRequest = await next();
+  const request: ChildRequest & { language: Language } = await next();
   const fail = (error: unknown) => {
     send({ error: explain(error, request.file), code: systemCode(error) });
     return process.exit(1);
@@ -45,7 +47,7 @@ export async function serveRequest(): Promise<never> {
     CONTEXT_METHODS.map((method) => [method, (...given: unknown[]) => ask(method, given)]),
   );
   try {
-    const done = await carryOut(request, context as Context);
+    const done = await carryOut(request, context as Context, CATALOGUES[request.language]);
     // A write that the tool forgot to await is still its doing.
     await asking;
     send({ done: done ?? null });
@@ -55,12 +57,12 @@ export async function serveRequest(): Promise<never> {
   }
 }
 
-async function carryOut(request: ChildRequest, context: Context): Promise<unknown> {
+async function carryOut(request: ChildRequest, context: Context, say: Messages): Promise<unknown> {
   const { default: define }: { default?: ToolFile } = await import(request.file);
   const tools: SkillTool[] | undefined =
     typeof define === "function" ? await define({ z, site: request.site, tool: (tool) => tool }) : undefined;
   if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.run !== "function"))
-    throw new Error("Its default export must be a function that gives a list of tools, each with a run function.");
+    throw new Error(say.toolsNotExported);
   const inputOf = ({ parameters }: SkillTool) => parameters ?? z.object({});
   if (request.tool === undefined) {
     const schemaOf = (tool: SkillTool) =>
@@ -69,10 +71,10 @@ async function carryOut(request: ChildRequest, context: Context): Promise<unknow
   }
   const tool = tools.find(({ name }) => name === request.tool);
   const act = request.undo ? tool?.undo : tool?.run;
-  if (!tool || !act) throw new Error(`It no longer has ${request.tool}.`);
+  if (!tool || !act) throw new Error(say.toolGone(request.tool));
   return await act.call(
     tool,
-    parseArguments({ name: tool.name, input: inputOf(tool) }, request.arguments, en),
+    parseArguments({ name: tool.name, input: inputOf(tool) }, request.arguments, say),
     context,
   );
 }

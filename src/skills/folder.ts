@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import * as z from "zod";
 import { Failure, systemCode } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
+import { en, type Messages } from "../base/messages/en.ts";
 import { parseJson } from "../base/text.ts";
 import { loadTextFile } from "../config/text-file.ts";
 import { type Manifest, readManifest } from "./manifest.ts";
@@ -29,15 +30,15 @@ export async function skillFolders(root: string, depth = 2): Promise<string[]> {
   return found.slice(0, MAX.skills);
 }
 
-export async function manifestIn(folder: string): Promise<Manifest> {
+export async function manifestIn(folder: string, say: Messages = en): Promise<Manifest> {
   const file = join(folder, "SKILL.md");
   const text = await loadTextFile(file);
-  if (text === undefined) throw new Failure("not_found", `There is no ${file}.`);
-  return readManifest(text, file, basename(folder));
+  if (text === undefined) throw new Failure("not_found", say.skillFileMissing(file));
+  return readManifest(text, file, basename(folder), say);
 }
 
 /** By their paths within it. Throws on a link, which could lead anywhere, and past the bounds. */
-export async function filesIn(folder: string): Promise<Map<string, Buffer>> {
+export async function filesIn(folder: string, say: Messages = en): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>();
   const left = { ...MAX };
   const walk = async (within: string) => {
@@ -46,15 +47,10 @@ export async function filesIn(folder: string): Promise<Map<string, Buffer>> {
       const path = join(within, name);
       const stats = await lstat(join(folder, path));
       left.bytes -= stats.size;
-      if (--left.files < 0 || left.bytes < 0)
-        throw new Failure("too_large", `${folder} has more than ${MAX.files} files, or 4 MiB.`);
+      if (--left.files < 0 || left.bytes < 0) throw new Failure("too_large", say.skillTooLarge(folder, MAX.files));
       if (stats.isDirectory()) await walk(path);
       else if (stats.isFile()) files.set(path, await readFile(join(folder, path)));
-      else
-        throw new Failure(
-          "forbidden",
-          `${join(folder, path)} is a link or a device, which a shared skill may not have.`,
-        );
+      else throw new Failure("forbidden", say.skillHasLink(join(folder, path)));
     }
   };
   await walk("");
@@ -85,12 +81,12 @@ const lock = z.object({
 export type Lock = z.output<typeof lock>;
 
 /** What was installed from where, and the taps. One that can't be read is an error: it would unlock every skill. */
-export async function readLock(root: string): Promise<Lock> {
+export async function readLock(root: string, say: Messages = en): Promise<Lock> {
   const file = join(root, ".lock.json");
   const text = await readFile(file, "utf8").catch((error) => (systemCode(error) === "ENOENT" ? undefined : ""));
   const found =
     text === undefined ? { version: 1 as const, skills: {}, taps: {} } : lock.safeParse(parseJson(text)).data;
-  if (!found) throw new Failure("invalid_config", `${file} can't be read. Delete it, and install those skills again.`);
+  if (!found) throw new Failure("invalid_config", say.skillLockUnreadable(file));
   return found;
 }
 

@@ -148,7 +148,7 @@ export class Library {
   private async scan(): Promise<void> {
     const { settings } = this;
     const folders = [...new Set((await Promise.all(settings.folders.map((root) => skillFolders(root)))).flat())];
-    const lock = await readLock(settings.folders[0] ?? "").catch(messageOf);
+    const lock = await readLock(settings.folders[0] ?? "", settings.parts.say).catch(messageOf);
     const names = new Set(settings.skills.map(({ name }) => name));
     const tools = new Set([
       "read_point",
@@ -197,7 +197,7 @@ export class Library {
     if (taken.names.has(name)) return not("broken", say.skillNameTaken(folder, name));
     const verify = async () => {
       if (typeof lock === "string") throw new Failure("forbidden", lock);
-      if (hash && hashOf(await filesIn(folder)) !== hash) throw new Failure("forbidden", say.skillEdited(folder));
+      if (hash && hashOf(await filesIn(folder, say)) !== hash) throw new Failure("forbidden", say.skillEdited(folder));
     };
     try {
       const hasTools = await exists(join(folder, TOOL_FILE));
@@ -241,7 +241,7 @@ export class Library {
     const fingerprint = await fingerprintOf(folder);
     const kept = this.cache.get(folder);
     if (kept?.fingerprint === fingerprint) return kept;
-    const cached: CachedFolder = await manifestIn(folder).then(
+    const cached: CachedFolder = await manifestIn(folder, this.settings.parts.say).then(
       (manifest) => ({ fingerprint, manifest }),
       (error) => ({ fingerprint, error: messageOf(error) }),
     );

@@ -1,5 +1,6 @@
 import { LineCounter, parseDocument } from "yaml";
 import { Failure } from "../base/errors.ts";
+import { en, type Messages } from "../base/messages/en.ts";
 import { clip, isRecord, oneLine } from "../base/text.ts";
 
 export const SKILL_NAME = /^(?=.{1,64}$)[a-z\d]+(?:-[a-z\d]+)*$/;
@@ -46,23 +47,20 @@ function frontMatterOf(head: string, file: string): Record<string, unknown> {
 }
 
 /** Reads agentskills.io's form, and Hermes Agent's. Throws with the file and the line. */
-export function readManifest(text: string, file: string, folderName: string): Manifest {
+export function readManifest(text: string, file: string, folderName: string, say: Messages = en): Manifest {
   const [, head, rest = ""] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)$/s.exec(text) ?? [];
-  if (head === undefined)
-    throw new Failure("invalid_config", `${file}:1: It must begin with front matter between two lines of ---.`);
+  if (head === undefined) throw new Failure("invalid_config", say.skillWithoutFrontMatter(file));
   const fields = frontMatterOf(head, file);
   const metadata = isRecord(fields.metadata) ? fields.metadata : {};
   const hermes = isRecord(metadata.hermes) ? metadata.hermes : {};
   const description = typeof fields.description === "string" ? oneLine(fields.description) : "";
-  if (description === "")
-    throw new Failure("invalid_config", `${file}:2: It needs a description: what it does, and when to use it.`);
+  if (description === "") throw new Failure("invalid_config", say.skillWithoutDescription(file));
   const stated = typeof fields.name === "string" ? fields.name : folderName;
   const name = stated
     .toLowerCase()
     .replace(/[^a-z\d]+/g, "-")
     .replace(/^-|-$/g, "");
-  if (!SKILL_NAME.test(name))
-    throw new Failure("invalid_config", `${file}:2: Its name must be 1 to 64 lower-case letters, digits and hyphens.`);
+  if (!SKILL_NAME.test(name)) throw new Failure("invalid_config", say.skillMisnamed(file));
   const body = rest.trim();
   const warnings = [
     fields.name !== folderName && `Its name should be its folder's, ${folderName}, in lower case with hyphens.`,

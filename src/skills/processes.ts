@@ -2,6 +2,7 @@ import { every, systemClock } from "../base/clock.ts";
 import { ERROR_STATUS, type ErrorCode, Failure, failed, messageOf } from "../base/errors.ts";
 import { linesOf, TOO_LONG } from "../base/lines.ts";
 import { en, type Messages } from "../base/messages/en.ts";
+import { languageOf } from "../base/messages/index.ts";
 import type { Services } from "../base/services.ts";
 import { clip, oneLine, parseJson } from "../base/text.ts";
 import { Deadline, unlessAborted } from "../base/waiting.ts";
@@ -37,7 +38,7 @@ export class Processes {
 
   constructor(
     private readonly limitMb: () => number,
-    private readonly services: Pick<Services, "say"> = { say: en },
+    readonly services: Pick<Services, "say"> = { say: en },
   ) {}
 
   /** Whether the process is one of these, or was started by one. */
@@ -58,7 +59,7 @@ export class Processes {
           .catch(() => {});
       const printed = gather([child.stderr], breach, say);
       let asks = 0;
-      void tell(request);
+      void tell({ ...request, language: languageOf(say) });
       for await (const line of linesOf(child.stdout, MAX_OUTPUT_CHARS)) {
         deadline.signal.throwIfAborted();
         if (line === TOO_LONG) throw tooMuch(say);

@@ -6,7 +6,7 @@ import type { Kit } from "./skill.ts";
 export const CHILD_COMMAND = "--skill-process";
 export const MAX_OUTPUT_CHARS = 64 * 1024;
 
-/** The first line that the process reads. With no `tool`, it describes its tools. */
+/** The first line that the process reads, with the site's `language`. With no `tool`, it describes its tools. */
 export interface ChildRequest {
   file: string;
   site: Kit["site"];

@@ -19,20 +19,18 @@ const MAX_MESSAGE_CHARS = 4000;
 
 /** Loads the file in a process of its own, with no secrets and no context. Throws with the file and the line. */
 export async function describeTools(folder: string, site: Kit["site"], processes: Processes): Promise<DeclaredTool[]> {
+  const { say } = processes.services;
   const file = join(folder, TOOL_FILE);
   const options = { folder, timeoutMs: DESCRIBE_TIMEOUT_MS, signal: new AbortController().signal };
   const described = await processes.request({ file, site }, options, () =>
-    Promise.reject(new Failure("forbidden", "A tool has no context while it loads.")),
+    Promise.reject(new Failure("forbidden", say.toolStillLoading)),
   );
   const { data, error } = declaredTools.safeParse(described, { error: explain });
-  const [issue] = error?.issues ?? [];
-  if (!data)
-    throw new Failure(
-      "invalid_config",
-      `${file}: ${issue?.path.slice(1).join(".")} of tool ${Number(issue?.path[0] ?? 0) + 1} ${issue?.message}`,
-    );
+  const [{ path = [], message = "" } = {}] = error?.issues ?? [];
+  const [at = 0, ...keys] = path;
+  if (!data) throw new Failure("invalid_config", say.toolMisdeclared(file, Number(at) + 1, keys.join("."), message));
   const looker = data.find(({ risk, writes }) => risk === "none" && writes.length > 0);
-  if (looker) throw new Failure("invalid_config", `${file}: ${looker.name} has writes, so its risk can't be none.`);
+  if (looker) throw new Failure("invalid_config", say.toolWritesWithoutRisk(file, looker.name));
   return data;
 }
 

@@ -35,6 +35,26 @@ test("why a skill isn't ready is said in Chinese", async () => {
   expect(reasons).toMatchObject({ mac: "它适用于 macos，不适用于 Linux。", http: "agent.tools 中未列出它。" });
 });
 
+test.each([
+  ["no front matter", { "SKILL.md": "Just text." }, "SKILL.md:1：文件必须以元数据开头"],
+  ["no description", { "SKILL.md": "---\nname: own\n---\n" }, "SKILL.md:2：缺少 description"],
+  ["no list of tools", { "SKILL.md": manifest("own"), "tools.ts": "export default 1;" }, "其默认导出必须是"],
+  [
+    "writes with no risk",
+    {
+      "SKILL.md": manifest("own"),
+      "tools.ts": `export default () => [{ name: "spin", description: "d", risk: "none", writes: ["fan"], run() {} }];`,
+    },
+    "spin 声明了 writes",
+  ],
+  ["a lock that can't be read", { "SKILL.md": manifest("own"), "tools.ts": "", "../.lock.json": "{" }, "无法读取"],
+])("a skill with %s is broken in Chinese", async (_, own, reason) => {
+  const files = Object.fromEntries(Object.entries(own).map(([path, text]) => [`skills/own/${path}`, text]));
+  await using box = await learningSite({ site }, { files });
+  const skills = await box.get("skills-list");
+  expect(skills.find(({ name }) => name === "own").reason).toContain(reason);
+});
+
 test("a task whose result can't be filed fails in Chinese", async () => {
   const tasks = { daily: { steps: [{ report: "Fine." }], result: { file: "reports/daily.md" } } };
   await using box = await workSite(tasks, { site }, { files: { reports: "A file, not a folder." } });

@@ -17,6 +17,21 @@ export const skillsEn = {
   skillDraftOutdated: "The skill has changed since this was drafted. Reject it.",
   skillSaved: (file: string) => `Saved ${file}.`,
 
+  skillFileMissing: (file: string) => `There is no ${file}.`,
+  skillProposal: "The proposal",
+  skillWithoutFrontMatter: (file: string) => `${file}:1: It must begin with front matter between two lines of ---.`,
+  skillWithoutDescription: (file: string) => `${file}:2: It needs a description: what it does, and when to use it.`,
+  skillMisnamed: (file: string) => `${file}:2: Its name must be 1 to 64 lower-case letters, digits and hyphens.`,
+  skillTooLarge: (folder: string, files: number) => `${folder} has more than ${files} files, or 4 MiB.`,
+  skillHasLink: (path: string) => `${path} is a link or a device, which a shared skill may not have.`,
+  skillLockUnreadable: (file: string) => `${file} can't be read. Delete it, and install those skills again.`,
+
+  toolsNotExported: "Its default export must be a function that gives a list of tools, each with a run function.",
+  toolGone: (name: string) => `It no longer has ${name}.`,
+  toolStillLoading: "A tool has no context while it loads.",
+  toolMisdeclared: (file: string, place: number, key: string, fault: string) =>
+    `${file}: ${key} of tool ${place} ${fault}`,
+  toolWritesWithoutRisk: (file: string, name: string) => `${file}: ${name} has writes, so its risk can't be none.`,
   toolNotAllowed: (name: string) => `agent.tools doesn't allow ${name}.`,
   toolNotOfSite: (name: string) => `agent.tools names ${name}, which is no tool or skill of this site.`,
   toolNameTaken: (file: string, name: string) => `${file}: Another tool has the name ${name}.`,

@@ -159,6 +159,7 @@ export const workEn = {
   tokenExists: (name: string) => `There is a token ${name}. Revoke it first, or take another name.`,
   tooManyTokens: (count: number) => `There are ${count} tokens. Revoke one first.`,
   noToken: (name: string) => `There is no token ${name}. \`token list\` shows them.`,
+  textHasNoHistory: (point: string) => `${point} is a text, and texts have no history.`,
   tooManyRows: (count: number) => `That is over ${count} rows. Give a longer step.`,
   rolloutNotWritten: (file: string, mode: string) =>
     `${file} doesn't have its rollout written out. Set it to ${mode} by hand, and reload.`,

@@ -151,6 +151,7 @@ export const workZh: typeof workEn = {
   tokenExists: (name) => `令牌 ${name} 已存在。请先撤销，或换一个名称。`,
   tooManyTokens: (count) => `已有 ${count} 个令牌。请先撤销一个。`,
   noToken: (name) => `没有令牌 ${name}。可用 \`token list\` 查看。`,
+  textHasNoHistory: (point) => `${point} 是文本点位，文本没有历史记录。`,
   tooManyRows: (count) => `超过 ${count} 行。请使用更长的步长。`,
   rolloutNotWritten: (file, mode) => `${file} 中没有直接写出 rollout。请手动设为 ${mode}，然后重新加载。`,
   noModbusDevice: (name) => `没有名为 ${name} 的在用 Modbus 设备。`,

@@ -3,6 +3,7 @@ import { localStamp, startOfDay, wallTimeOf } from "../../base/calendar.ts";
 import { isoTime } from "../../base/clock.ts";
 import { commandsOn } from "../../base/command.ts";
 import { Failure } from "../../base/errors.ts";
+import type { Messages } from "../../base/messages/en.ts";
 import { type Action, operation } from "../../base/operation.ts";
 import type { Services } from "../../base/services.ts";
 import { flatMapSliced, inSlices } from "../../base/slices.ts";
@@ -67,7 +68,7 @@ export const historyCommands = [
       if (fromMs >= toMs)
         throw new Failure("invalid_arguments", say.invalidArguments("history", "since must lie before until"));
       const usualS = STEPS_S.find((seconds) => toMs - fromMs <= seconds * 1000 * USUAL_ROWS) ?? 86_400;
-      const rollups = await history.read(recorded(plant.point(point)).name, fromMs, toMs, step ?? usualS * 1000);
+      const rollups = await history.read(recorded(plant.point(point), say).name, fromMs, toMs, step ?? usualS * 1000);
       if (rollups.length > MAX_ROWS) throw new Failure("too_large", say.tooManyRows(MAX_ROWS));
       return await inSlices(
         flatMapSliced(rollups, ({ time, min, mean, max, min_at, max_at }) => ({
@@ -93,7 +94,7 @@ async function describePast(
   { say, clock }: Services,
 ): Promise<{ message: string; result: object | null }> {
   const stepMs = toMs - fromMs > SPANS_MS.day * 2 ? SPANS_MS.hour : history.stepMs;
-  const rollups = await history.read(recorded(point).name, fromMs, toMs, stepMs);
+  const rollups = await history.read(recorded(point, say).name, fromMs, toMs, stepMs);
   const whole = merge(fromMs, rollups);
   const at = (wallMs: number) => localStamp(wallMs, timezone);
   const stretch = say.range(at(fromMs), at(toMs - 1));
@@ -125,7 +126,7 @@ async function describePast(
 /** The value that is on record nearest to a time, within an hour of it. */
 async function describeMoment({ history, timezone }: HistoryParts, point: Point, wallMs: number, { say }: Services) {
   const rollups = await history.read(
-    recorded(point).name,
+    recorded(point, say).name,
     wallMs - SPANS_MS.hour,
     wallMs + SPANS_MS.hour,
     history.stepMs,
@@ -170,9 +171,8 @@ export function historyTool(parts: HistoryParts, services: Services) {
   });
 }
 
-function recorded(point: Point): Point {
-  if (point.shape.kind === "text")
-    throw new Failure("invalid_value", `${point.name} is a text, and texts have no history.`);
+function recorded(point: Point, say: Messages): Point {
+  if (point.shape.kind === "text") throw new Failure("invalid_value", say.textHasNoHistory(point.name));
   return point;
 }
 
