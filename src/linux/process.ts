@@ -58,22 +58,6 @@ export function familyOf(pid: number): number[] {
   return [pid, ...children.flatMap((child) => familyOf(Number(child)))];
 }
 
-/** Resident or swapped. */
-export function anonymousMbOf(pid: number): number {
-  return mbIn(procFile(pid, "status"), "RssAnon", "RssShmem", "VmSwap");
-}
-
-/** `anonymousMb` is resident or swapped out: what the kernel can't drop and read again. */
-export function memoryUse(): { anonymousMb: number; residentMb: number } {
-  const status = readFileSync("/proc/self/status", "utf8");
-  return { anonymousMb: mbIn(status, "RssAnon", "VmSwap"), residentMb: mbIn(status, "VmRSS") };
-}
-
-function mbIn(status: string, ...fields: string[]): number {
-  const kb = (field: string) => Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(status)?.[1] ?? 0);
-  return fields.reduce((sum, field) => sum + kb(field), 0) / 1024;
-}
-
 /** Another process that has the file open, and all else that it has open. Only this user's show, unless it is root. */
 export async function openerOf(file: string): Promise<{ pid: number; name: string; files: string[] } | undefined> {
   const pids = (await readdir("/proc")).map(Number).filter((pid) => pid > 0 && pid !== process.pid);

@@ -19,7 +19,7 @@ import type { Environment, Home } from "../config/home.ts";
 import { keptSources, type Texts } from "../config/sources.ts";
 import { keptSetpoint, SETPOINT_PREFIX, setpointOf } from "../drivers/virtual/device.ts";
 import type { Dial } from "../links/wire.ts";
-import { memoryUse } from "../linux/process.ts";
+import { memoryUse } from "../linux/memory.ts";
 import type { Models } from "../models/models.ts";
 import { Plant } from "../plant/plant.ts";
 import { RUNTIME } from "../safety/stop.ts";

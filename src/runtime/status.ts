@@ -9,7 +9,7 @@ import { oneLine } from "../base/text.ts";
 import { atMost } from "../base/waiting.ts";
 import type { Home } from "../config/home.ts";
 import { changedSince } from "../config/sources.ts";
-import { memoryUse } from "../linux/process.ts";
+import { memoryUse } from "../linux/memory.ts";
 import type { ModelStatus } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
 import type { Channels } from "./channels.ts";

@@ -6,7 +6,8 @@ import { languageOf } from "../base/messages/index.ts";
 import type { Services } from "../base/services.ts";
 import { clip, oneLine, parseJson } from "../base/text.ts";
 import { Deadline, unlessAborted } from "../base/waiting.ts";
-import { anonymousMbOf, familyOf, lineageOf, OWN_COMMAND } from "../linux/process.ts";
+import { anonymousMbOf } from "../linux/memory.ts";
+import { familyOf, lineageOf, OWN_COMMAND } from "../linux/process.ts";
 import { CHILD_COMMAND, type ChildRequest, type CONTEXT_METHODS, MAX_OUTPUT_CHARS, report } from "./protocol.ts";
 
 export const MAX_AT_ONCE = 4;

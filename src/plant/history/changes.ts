@@ -1,7 +1,7 @@
 import type { Point, Value } from "../point.ts";
 import { HOUR_MS } from "./archive.ts";
-import { type History, valueFrom } from "./history.ts";
-import type { Rollup } from "./track.ts";
+import type { History } from "./history.ts";
+import { type Rollup, valueFrom } from "./track.ts";
 
 /** A point takes a value. Null is where its data is bad, or missing. */
 export type Change = [wallMs: number, point: string, value: Value | null];

@@ -4,10 +4,10 @@ import type { Services } from "../../base/services.ts";
 import { flatMapSliced, groupSliced, inSlices } from "../../base/slices.ts";
 import type { Cutoffs } from "../../store/ages.ts";
 import type { Plant } from "../plant.ts";
-import type { Point, Value } from "../point.ts";
+import type { Point } from "../point.ts";
 import { type Archive, HOUR_MS } from "./archive.ts";
 import { type HistorySettings, historySettings, stepFor } from "./config.ts";
-import { merge, type Rollup, refined, Track } from "./track.ts";
+import { merge, numberOf, type Rollup, refined, Track } from "./track.ts";
 
 /** Changes kept in memory, at 16 bytes each: for the whole site, and the least and the most for a point. */
 const KEPT_CHANGES = { site: 128 * 1024, least: 16, most: 1024 };
@@ -175,16 +175,4 @@ export class History {
   private lost(error: unknown): void {
     this.services.log.warn("history.lost", { error: messageOf(error) });
   }
-}
-
-/** The value that a number on record stands for. A boolean's may be a mean. */
-export function valueFrom({ shape }: Point, number: number): Value | null {
-  if (shape.kind === "state") return shape.states[Math.round(number)] ?? null;
-  return shape.kind === "boolean" ? number >= 0.5 : number;
-}
-
-/** A boolean is 0 or 1, and a state is its place in the point's list. */
-function numberOf({ shape }: Point, value: Value | null): number {
-  if (value === null) return Number.NaN;
-  return shape.kind === "state" ? shape.states.indexOf(String(value)) : Number(value);
 }

@@ -13,8 +13,8 @@ import { pointName } from "../operations.ts";
 import type { Plant } from "../plant.ts";
 import type { Point } from "../point.ts";
 import { formatValue } from "../values.ts";
-import { type History, valueFrom } from "./history.ts";
-import { merge } from "./track.ts";
+import type { History } from "./history.ts";
+import { merge, valueFrom } from "./track.ts";
 
 export interface HistoryParts {
   plant: Plant;

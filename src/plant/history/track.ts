@@ -1,4 +1,5 @@
 import { flatMapSliced, groupSliced, inSlices, type Sliced } from "../../base/slices.ts";
+import type { Point, Value } from "../point.ts";
 
 /** What a point did over a stretch of time. */
 export interface Rollup {
@@ -146,4 +147,16 @@ export async function refined(rollups: readonly Rollup[], samples: readonly Samp
     return missed.map((end) => piece(rollup[`${end}_at`], rollup[end], 0));
   });
   return (await inSlices(coarse)).concat(pieces);
+}
+
+/** The value that a number on record stands for. A boolean's may be a mean. */
+export function valueFrom({ shape }: Point, number: number): Value | null {
+  if (shape.kind === "state") return shape.states[Math.round(number)] ?? null;
+  return shape.kind === "boolean" ? number >= 0.5 : number;
+}
+
+/** A boolean is 0 or 1, and a state is its place in the point's list. */
+export function numberOf({ shape }: Point, value: Value | null): number {
+  if (value === null) return Number.NaN;
+  return shape.kind === "state" ? shape.states.indexOf(String(value)) : Number(value);
 }
