@@ -42,6 +42,8 @@ export const agentCommands = [
     input: () => z.strictObject({ text: z.string().trim().min(1), conversation: z.string().min(1).max(64).optional() }),
     role: "viewer",
     delegates: true,
+    proposes: true,
+    waitsForModel: true,
     timeoutMs: null,
     confirms: true,
     async run({ text, conversation }, { agent, estop, say }, call): Promise<Answer> {
@@ -79,6 +81,7 @@ export const agentCommands = [
     input: runId,
     role: "viewer",
     needsDaemon: true,
+    waitsForModel: true,
     timeoutMs: null,
     async run({ run: id }, { runs, approvals }, call) {
       const run = runs.active.get(id);

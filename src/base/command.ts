@@ -71,6 +71,14 @@ export interface Command<Parts = never, Input = unknown, Result = unknown>
   role: Role;
   /** It has an effect that the agent may not cause, and its every refusal is audited. */
   byPerson?: boolean;
+  /** Its effects pass the gate's rules for the agent, so a model behind MCP may use it. */
+  proposes?: boolean;
+  /** It waits for a model, so another box of the fleet is given minutes to answer it. */
+  waitsForModel?: boolean;
+  /** The most rows that it gives for these unchecked arguments, if that isn't their `limit`. Many wait for memory. */
+  rows?(given: Record<string, unknown>, sitePoints: number): number;
+  /** The columns of a shell's `--csv`. With `isPaged` it takes `after` and `limit`, and is given whole unless limited. */
+  csv?: { columns: readonly string[]; isPaged?: boolean };
   /** It is about the daemon's state, so the command line doesn't run it alone. */
   needsDaemon?: boolean;
   /** At a terminal, the command line asks for the confirmation that it leaves pending. */
@@ -93,6 +101,21 @@ export function commandsOn<Parts>(group: Group) {
   return <Name extends string, Input, Result>(
     definition: Omit<Command<Parts, Input, Result>, "group"> & { name: Name; group?: Group },
   ): Command<Parts, Input, Result> & { name: Name } => ({ group, ...definition });
+}
+
+type Risks = Pick<Command, "risk" | "byPerson" | "delegates">;
+
+export function riskOfCommand({ risk, byPerson }: Risks): Operation["risk"] {
+  return risk ?? (byPerson ? "low" : "none");
+}
+
+export function hasEffect(command: Risks): boolean {
+  return riskOfCommand(command) !== "none" || command.delegates === true;
+}
+
+/** What a model behind MCP may use: it can look, and propose. */
+export function isForModels(command: Command): boolean {
+  return command.proposes ?? (!hasEffect(command) && command.role === "viewer");
 }
 
 /** The groups that have any of these, each with its heading. */

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from "node:fs
 import { basename, join, resolve } from "node:path";
 import { Failure, hasCode } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
-import { diskSources } from "../config/sources.ts";
+import { DISK } from "../config/sources.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { refusalByLockouts } from "../runtime/lockouts.ts";
@@ -52,8 +52,7 @@ export async function adopt(invocation: Invocation): Promise<Outcome> {
 }
 
 async function install({ home, environment }: Invocation, texts: Map<string, string | undefined>): Promise<void> {
-  const disk = diskSources(home.folder, {});
-  const site = loadConfig(home, environment, { ...disk, read: (file) => texts.get(file) ?? disk.read(file) });
+  const site = loadConfig(home, environment, { ...DISK, read: (file) => texts.get(file) ?? DISK.read(file) });
   if (site.isEmpty) throw new Failure("invalid_config", `${home.config} is empty.`);
   const refusal = refusalByLockouts(site, home);
   if (refusal) throw refusal;

@@ -10,10 +10,10 @@ import { MAX_LINE_CHARS, PlainTerminal } from "../channels/console/terminal.ts";
 import { findDaemon, noDaemon } from "../channels/control/client.ts";
 import type { CommandName, Session } from "../channels/session.ts";
 import { COMMANDS } from "../runtime/commands.ts";
-import { exportCsv } from "./csv.ts";
 import { latchAtOnce, latchingIfFrozen } from "./estop.ts";
+import { exportCsv, exportMemories } from "./export.ts";
 import type { Invocation, Outcome } from "./invocation.ts";
-import { addFile, exportMemories } from "./memory.ts";
+import { addFile } from "./memory.ts";
 import { type Access, reachSite } from "./ownership.ts";
 
 const EXIT_STATUS = { done: 0, failed: 1, waits: 3 };
@@ -29,8 +29,9 @@ export async function command(name: CommandName, invocation: Invocation): Promis
   const operands = fromInput ? [await readRequest()] : invocation.operands;
   const given = argumentsOf(COMMANDS[name], { ...invocation, operands }, COMMANDS);
   const { session, runtime } = await reach(name, given, invocation);
-  if ("csv" in invocation.flags)
-    return await exportCsv(name, given, session, invocation).finally(() => runtime?.stop("asked"));
+  const { csv } = COMMANDS[name];
+  if (csv && "csv" in invocation.flags)
+    return await exportCsv({ name, ...csv }, given, session, invocation).finally(() => runtime?.stop("asked"));
   const inParts =
     name === "memory-export" ? exportMemories : name === "memory-add" && "file" in invocation.flags && addFile;
   if (inParts) return await inParts(session, invocation).finally(() => runtime?.stop("asked"));

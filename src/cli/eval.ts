@@ -100,11 +100,7 @@ function suitesOf({ operands, flags, home }: Invocation, own: (() => SiteConfig)
 
 function siteOf({ config, file }: Suite, own: (() => SiteConfig) | undefined): SiteConfig {
   const home = homeAt(resolve(file));
-  if (config)
-    return {
-      ...loadConfig(home, {}, keptSources(home.folder, { "config.yaml": JSON.stringify(config) })),
-      texts: { "config.yaml": JSON.stringify(config) },
-    };
+  if (config) return loadConfig(home, {}, keptSources(home.folder, { "config.yaml": JSON.stringify(config) }));
   if (!own) throw new Failure("usage", `${file} has no config, and neither has the home.`);
   return own();
 }

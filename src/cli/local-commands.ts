@@ -1,5 +1,6 @@
 // The commands that only the command line has.
 import type { Group, Syntax } from "../base/command.ts";
+import { COMMANDS } from "../runtime/commands.ts";
 import type { Invocation, Outcome } from "./invocation.ts";
 
 export interface LocalCommand extends Syntax {
@@ -125,7 +126,7 @@ export const LOCAL_COMMANDS = [
   ...inGroup("agent", [
     {
       name: "chat",
-      flags: { conversation: { value: "NAME", help: "go on from the earlier turns of this name" } },
+      flags: COMMANDS.ask.flags,
       summary: "Talk to the plant; with no daemon running, it is the daemon",
       examples: ["chat", "chat --verbose"],
       manual: "The console. With no daemon running, it is the daemon, exit writes included.",

@@ -43,15 +43,3 @@ export async function addFile(session: Session, invocation: Invocation): Promise
   tell(invocation, COMMANDS["memory-add"].print({ ...last, pieces, replaced }, paint, COMMANDS));
   return { result: { ...last, pieces, replaced } };
 }
-
-export async function exportMemories(session: Session, invocation: Invocation): Promise<Outcome> {
-  const all = [];
-  for (let after = 0; ; ) {
-    const page = await resultOf(session.call("memory-export", { after, limit: 1000 }));
-    if (page.length === 0) return { result: all };
-    if (invocation.json) all.push(...page);
-    tell(invocation, COMMANDS["memory-export"].print(page, invocation.paint, COMMANDS));
-    await invocation.out.flushed();
-    after = page.at(-1)?.id ?? 0;
-  }
-}

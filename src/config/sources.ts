@@ -20,16 +20,19 @@ export type OpenDocument = (file: string, source: string) => Sliced<ConfigDocume
 /** By their paths within the home. */
 export type Texts = Record<string, string>;
 
-/** Reads the disk, and puts a copy of each file into `texts`. */
-export function diskSources(home: string, texts: Texts): Sources {
-  return {
-    read(file) {
-      const text = readTextFile(file);
-      if (text !== undefined) texts[relative(home, file)] = text;
-      return text;
-    },
-    list: (folder) => (existsSync(`${folder}/.`) ? readdirSync(folder) : []),
+export const DISK: Sources = {
+  read: readTextFile,
+  list: (folder) => (existsSync(`${folder}/.`) ? readdirSync(folder) : []),
+};
+
+/** Puts a copy of each file that is read into `texts`. */
+export function copiedInto(texts: Texts, home: string, sources: Sources): Sources {
+  const read = (file: string) => {
+    const text = sources.read(file);
+    if (text !== undefined) texts[relative(home, file)] = text;
+    return text;
   };
+  return { ...sources, read };
 }
 
 export function keptSources(home: string, texts: Texts): Sources {

@@ -22,6 +22,7 @@ export const plantCommands = [
     arguments: ({ operands }) => ({ points: operands }),
     input: () => z.strictObject({ points: z.array(pointName).max(10_000).optional() }),
     role: "viewer",
+    rows: ({ points }, sitePoints) => (Array.isArray(points) && points.length) || sitePoints,
     async run({ points: names }, { plant, catchUp }, { signal }) {
       const points = names?.length ? names.map((name) => plant.point(name)) : plant.points;
       await catchUp(points, signal);

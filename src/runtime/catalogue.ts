@@ -1,5 +1,5 @@
 // The commands that tell a program who it is, and what it can ask.
-import { commandsOn } from "../base/command.ts";
+import { commandsOn, hasEffect } from "../base/command.ts";
 import type { Operation } from "../base/operation.ts";
 import { listing } from "../base/style.ts";
 import { printable } from "../base/text.ts";
@@ -22,8 +22,7 @@ export const catalogueCommands = [
     summary: "List the commands, with their roles and arguments",
     examples: ["commands --json"],
     role: "viewer",
-    run: (_, { operations }) =>
-      operations().map((one): CommandView => ({ ...headOf(one), parameters: parametersOf(one) })),
+    run: (_, { operations }) => operations().map(viewOf),
     returns: "`[{name, description, role, effect, parameters}]`",
     print: (commands, paint) =>
       listing("", ["COMMAND", "ROLE", "DOES"], paint, commands, ({ name, role, description }) => ({
@@ -32,12 +31,7 @@ export const catalogueCommands = [
   }),
 ];
 
-export function headOf({
-  name,
-  description,
-  role,
-  risk,
-  delegates = false,
-}: Operation): Omit<CommandView, "parameters"> {
-  return { name, description, role, effect: risk !== "none" || delegates };
+function viewOf(operation: Operation): CommandView {
+  const { name, description, role } = operation;
+  return { name, description, role, effect: hasEffect(operation), parameters: parametersOf(operation) };
 }

@@ -19,17 +19,17 @@ type Files = Record<string, string | undefined>;
 /** An admin's change to one file of the config. Edits to the others that wait on disk go on waiting for a reload. */
 export class ConfigEditor {
   constructor(
-    private readonly parts: Pick<ReloadParts, "config" | "inTurn" | "load" | "loadTexts" | "admit"> & {
+    private readonly parts: Pick<ReloadParts, "config" | "inTurn" | "load" | "admit"> & {
       home: Home;
-      inQueue: RequestQueue["run"];
+      requests: RequestQueue;
     },
     private readonly services: Services,
   ) {}
 
   /** The config on disk, or with `files` the one that runs with those, for a request to look at. Throws its problems. */
   preview(files: Files | undefined, signal: AbortSignal): Promise<SiteConfig> {
-    const { home, config, load, inQueue } = this.parts;
-    return inQueue(async () => {
+    const { home, config, load, requests } = this.parts;
+    return requests.run(async () => {
       if (files) return await this.amended(files);
       return (await changedSince(home.folder, config().texts)).length === 0 ? config() : await load();
     }, signal);
@@ -38,7 +38,7 @@ export class ConfigEditor {
   private amended(files: Files): Promise<SiteConfig> {
     const entries = Object.entries({ ...this.parts.config().texts, ...files });
     const kept = entries.flatMap(([file, text]) => (text === undefined ? [] : [[file, text]]));
-    return this.parts.loadTexts(Object.fromEntries(kept));
+    return this.parts.load(Object.fromEntries(kept));
   }
 
   /** The lock-outs of the names to `forget` go with them. */

@@ -19,7 +19,7 @@ import { Folders } from "../config/folders.ts";
 import type { Environment, Home } from "../config/home.ts";
 import { type Outliner, outlineApart, outlineHere } from "../config/outline.ts";
 import { describeProblem, invalidConfig } from "../config/problems.ts";
-import { diskSources, type OpenDocument, type Sources, type Texts } from "../config/sources.ts";
+import { copiedInto, DISK, type OpenDocument, type Sources, type Texts } from "../config/sources.ts";
 import { Templates } from "../config/templates.ts";
 import { Variables } from "../config/variables.ts";
 import { configureDevices, type SiteDriver } from "../drivers/config.ts";
@@ -119,9 +119,9 @@ export function loadConfigInSlices(home: Home, environment: Environment, from?: 
   return inSlices(readConfig(home, environment, outlineApart, from));
 }
 
-function* readConfig(home: Home, environment: Environment, outline: Outliner, from?: Sources): Sliced<SiteConfig> {
+function* readConfig(home: Home, environment: Environment, outline: Outliner, from = DISK): Sliced<SiteConfig> {
   const texts: Texts = {};
-  const sources = from ?? diskSources(home.folder, texts);
+  const sources = copiedInto(texts, home.folder, from);
   const source = sources.read(home.config);
   if (source === undefined) {
     throw new Failure(

@@ -42,6 +42,7 @@ export const pointCommands = [
     name: "points",
     summary: "List the points, with their labels, limits and alarm thresholds",
     role: "viewer",
+    rows: (_, sitePoints) => sitePoints,
     run(_, { config, reflex }) {
       const alarms = Map.groupBy(config().alarms, ({ condition }) => condition.points[0]);
       return inSlices(

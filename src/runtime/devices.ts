@@ -112,11 +112,15 @@ export class Devices {
     this.lockouts.set(DEVICE_PREFIX + name, enabled ? undefined : { disabled: true });
   }
 
-  health(): DeviceHealth[] {
-    const idle = { address: "", online: false, last_read: null, errors: 0, skipped_polls: 0 };
-    const healthOf = (name: string, driver: string) =>
-      this.inService(name)?.health() ?? { name, driver, ...idle, error: this.services.say.outOfService(name) };
-    return this.config?.drivers.flatMap((driver) => driver.devices.map((name) => healthOf(name, driver.name))) ?? [];
+  /** Of those that run, or else of those that were `built`. */
+  health(built?: BuiltDevices): DeviceHealth[] {
+    const { config, open, idle } = built ?? { config: this.config, open: this.open, idle: this.idle };
+    const unused = { address: "", online: false, last_read: null, errors: 0, skipped_polls: 0 };
+    const healthOf = (name: string, driver: string) => {
+      const device = idle.has(name) ? undefined : open.get(name);
+      return device?.health() ?? { name, driver, ...unused, error: this.services.say.outOfService(name) };
+    };
+    return config?.drivers.flatMap((driver) => driver.devices.map((name) => healthOf(name, driver.name))) ?? [];
   }
 
   async readRegisters(name: string, span: RegisterRange, signal: AbortSignal): Promise<number[]> {

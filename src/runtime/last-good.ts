@@ -33,7 +33,7 @@ export function keptTexts(home: Home, disk: Disk): Texts | undefined {
 export function loadLastGood(home: Home, environment: Environment, disk: Disk): SiteConfig | undefined {
   const texts = keptTexts(home, disk);
   try {
-    return texts && { ...loadConfig(home, environment, keptSources(home.folder, texts)), texts };
+    return texts && loadConfig(home, environment, keptSources(home.folder, texts));
   } catch {
     return undefined;
   }

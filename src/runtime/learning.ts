@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../agent/agent.ts";
+import type { RunLog } from "../agent/run-log.ts";
 import type { Services } from "../base/services.ts";
 import type { Home } from "../config/home.ts";
 import { Episodes } from "../memory/episodes.ts";
@@ -10,7 +11,7 @@ import type { Models } from "../models/models.ts";
 import { Proposals } from "../safety/proposals.ts";
 import { Authoring, skillsSkill } from "../skills/authoring.ts";
 import type { SkillParts } from "../skills/context.ts";
-import { Library } from "../skills/library.ts";
+import { Library, type LibrarySettings } from "../skills/library.ts";
 import { loadSkills, type Skill } from "../skills/load.ts";
 import { Processes } from "../skills/processes.ts";
 import type { Store } from "../store/store.ts";
@@ -19,6 +20,7 @@ import { Curator } from "../tasks/curator.ts";
 import { Idle } from "../tasks/idle.ts";
 import { Review } from "../tasks/review.ts";
 import type { SiteConfig } from "./config.ts";
+import type { BuiltDevices } from "./devices.ts";
 import type { Records } from "./records.ts";
 import type { Reflex } from "./reflex.ts";
 
@@ -31,11 +33,22 @@ export interface LearningParts {
   records: Records;
   /** Undefined when there is none, or no memory to spare. */
   agentStack(): { agent: Agent; models: Models | undefined } | undefined;
-  isThinking(): boolean;
+  runs: RunLog;
+}
+
+/** What the agent of one config has of it. */
+export interface Learning extends Pick<SiteLearning, "siteMemory" | "episodes" | "curator"> {
+  library: Pick<Library, "allows" | "skills" | "refresh">;
+}
+
+export interface BuiltLearning extends Learning {
+  config: SiteConfig;
+  memorySettings: SiteMemorySettings;
+  librarySettings: LibrarySettings;
 }
 
 /** What the box remembers and what it can do, and the chores that keep both in order. */
-export class Learning {
+export class SiteLearning {
   siteMemory: SiteMemory;
   readonly library: Library;
   readonly proposals: Proposals;
@@ -55,7 +68,7 @@ export class Learning {
     const { home, records } = parts;
     const root = join(home.folder, "skills");
     const library = () => this.library;
-    this.siteMemory = this.mindFor(config);
+    this.siteMemory = this.memoryFor(config);
     this.processes = new Processes(() => this.config.skills.memory_limit_mb, services);
     this.proposals = new Proposals(join(home.folder, "pending"), records.audit, services);
     this.authoring = new Authoring(library, this.proposals, root, services);
@@ -63,14 +76,9 @@ export class Learning {
       { library, authoring: this.authoring, saved: records.saved, ages: records.ages, root },
       services,
     );
+    const skillParts = this.skillParts(config, undefined, services);
     this.library = new Library(
-      {
-        folders: [],
-        allowed: [],
-        skills: [],
-        parts: this.skillParts(config),
-        variable: config.variable,
-      },
+      { folders: [], allowed: [], skills: [], parts: skillParts, variable: config.variable },
       services.clock,
     );
     const notesSince = (wallMs: number) => records.logbook.list(20, wallMs);
@@ -85,38 +93,55 @@ export class Learning {
     });
   }
 
-  /** `others` are the runtime's own skills. */
-  configure(config: SiteConfig, others: readonly Skill[]): void {
-    const { home } = this.parts;
-    const { services } = this;
-    this.config = config;
-    if (this.siteMemory.store.path !== storePath(home.folder, config.memory)) {
-      void this.siteMemory.useEmbedder(undefined);
-      this.siteMemory = this.mindFor(config);
-      this.embedding = undefined;
-    }
-    this.siteMemory.settings = settingsOf(config);
-    for (const { name, active, since, severity, message } of this.parts.reflex.alarms.list())
-      if (active && since)
-        this.episodes.resume(name, services.say.alarmRaised(severity, name, message, "").trim(), Date.parse(since));
+  /** Makes the config's skills, and changes nothing that runs. `others` are the runtime's own. */
+  build(config: SiteConfig, devices: BuiltDevices, others: readonly Skill[], services: Services): BuiltLearning {
+    const { library: running, authoring, episodes, curator } = this;
+    const { folder } = this.parts.home;
+    const isSameFile = this.siteMemory.store.path === storePath(folder, config.memory);
+    const siteMemory = isSameFile ? this.siteMemory : this.memoryFor(config);
     const { rollout, tools: allowed } = config.agent;
-    const parts = this.skillParts(config);
+    const parts = this.skillParts(config, devices, services);
+    const noteUse = (skill: string) => curator.used(skill);
     const skills = [
-      ...loadSkills(parts, config.skills, home.folder),
+      ...loadSkills(parts, config.skills, folder),
       ...others,
-      ...memorySkills(this.siteMemory, config, services),
-      skillsSkill(
-        () => this.library,
-        this.authoring,
-        rollout,
-        (skill) => this.curator.used(skill),
-        services,
-      ),
+      ...memorySkills(siteMemory, config, services),
+      skillsSkill(() => running, authoring, rollout, noteUse, services),
     ];
-    this.library.configure({ folders: config.skills.folders, allowed, skills, parts, variable: config.variable });
+    const librarySettings = { folders: config.skills.folders, allowed, skills, parts, variable: config.variable };
+    const next = new Library(librarySettings, services.clock);
+    // The skills are always those in force, so that a run under way loses one that a later reload takes away.
+    const library: Learning["library"] = {
+      allows: (skill, tool) => next.allows(skill, tool),
+      refresh: (anew) => running.refresh(anew),
+      get skills() {
+        return running.skills;
+      },
+    };
+    return { config, siteMemory, episodes, curator, library, librarySettings, memorySettings: settingsOf(config) };
   }
 
-  /** After `configure`. The daemon also looks at users' skills now, so that `status` knows of a broken one. */
+  swap({ config, siteMemory, memorySettings, librarySettings }: BuiltLearning): void {
+    if (siteMemory !== this.siteMemory) {
+      void this.siteMemory.useEmbedder(undefined);
+      this.embedding = undefined;
+    }
+    this.config = config;
+    this.siteMemory = siteMemory;
+    this.library.configure(librarySettings);
+    siteMemory.settings = memorySettings;
+    siteMemory.conversations.thaw();
+  }
+
+  /** For the alarms that were active before the start. */
+  resumeEpisodes(): void {
+    const { say } = this.services;
+    for (const { name, active, since, severity, message } of this.parts.reflex.alarms.list())
+      if (active && since)
+        this.episodes.resume(name, say.alarmRaised(severity, name, message, "").trim(), Date.parse(since));
+  }
+
+  /** After `swap`. The daemon also looks at users' skills now, so that `status` knows of a broken one. */
   async start(serves: boolean): Promise<void> {
     const { embedding } = this.config;
     if (!Bun.deepEquals(embedding, this.embedding)) {
@@ -131,7 +156,11 @@ export class Learning {
     void this.library.refresh();
     if (this.hasMemories) void this.siteMemory.vectors?.catchUp();
     this.idle ??= new Idle(
-      { upkeep: () => this.upkeep(), whenIdle: (signal) => this.chores(signal), isBusy: this.parts.isThinking },
+      {
+        upkeep: () => this.upkeep(),
+        whenIdle: (signal) => this.chores(signal),
+        isBusy: () => this.parts.runs.active.size > 0,
+      },
       this.services,
     );
   }
@@ -175,12 +204,12 @@ export class Learning {
     await this.curator.run(signal);
   }
 
-  private mindFor(config: SiteConfig): SiteMemory {
+  private memoryFor(config: SiteConfig): SiteMemory {
     const { home, state, reflex } = this.parts;
     return new SiteMemory(settingsOf(config), { home: home.folder, state, plant: reflex.plant }, this.services);
   }
 
-  private skillParts({ drivers, agent }: SiteConfig): SkillParts {
+  private skillParts({ drivers, agent }: SiteConfig, built: BuiltDevices | undefined, { say }: Services): SkillParts {
     const { gate, plant, catchUp, devices } = this.parts.reflex;
     return {
       gate,
@@ -188,9 +217,9 @@ export class Learning {
       catchUp,
       processes: this.processes,
       timeoutMs: agent.tool_timeout,
-      say: this.services.say,
+      say,
       ops: drivers.flatMap((driver) => driver.ops ?? []),
-      health: () => devices.health(),
+      health: () => devices.health(built),
       readRegisters: (...request) => devices.readRegisters(...request),
     };
   }

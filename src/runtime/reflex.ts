@@ -42,6 +42,9 @@ export interface BuiltReflex {
   devices: BuiltDevices;
   redefined: ReadonlySet<string>;
   moving: readonly Point[];
+  /** The outputs that have an interlock already. */
+  interlocked: ReadonlySet<string>;
+  notifiersOf: Alarms["notifiersOf"];
 }
 
 /** The parts that keep the plant safe, and how they are joined. The devices' write functions go only to `Outputs`. */
@@ -140,7 +143,9 @@ export class Reflex {
   async build(config: SiteConfig, pace: Pace): Promise<BuiltReflex> {
     const devices = await this.devices.build(config, pace);
     await pace.pause();
-    return { config, devices, ...(await pace.run(this.changesBy(config))) };
+    const changes = await pace.run(this.changesBy(config));
+    const interlocked = new Set(this.plant.points.filter(({ write }) => write?.interlock).map(({ name }) => name));
+    return { config, devices, ...changes, interlocked, notifiersOf: ownNotifiers(config) };
   }
 
   /** The points that the config gives another meaning, and the outputs that it moves or removes. */
@@ -151,33 +156,36 @@ export class Reflex {
     return { redefined, moving };
   }
 
-  /** Changes over in one step. `unreached` are the outputs that `endLeases` couldn't make safe. */
-  swap({ config, devices, redefined, moving }: BuiltReflex, unreached: readonly string[]): void {
-    const { plant, claims } = this;
-    const { agent, points, stopInput } = config;
-    const hadInterlock = new Set(plant.points.filter(({ write }) => write?.interlock).map(({ name }) => name));
+  /**
+   * Changes over in one step. These parts outlast it, with their claims, latches and timers, so each is told of the config.
+   * Within a paragraph the order is free. `unreached` are the outputs that `endLeases` couldn't make safe.
+   */
+  swap(built: BuiltReflex, unreached: readonly string[]): void {
+    const { config, redefined, moving, interlocked } = built;
+    const { agent, points } = config;
     this.config = config;
-
-    // First what there is, since all below finds its points by name.
-    plant.configure(points, redefined);
-    this.devices.swap(devices);
-    this.watcher.configure(config.expressions, config.site.timezone, redefined);
-    this.records.configure(config);
-
-    // Then what writes, under the names that the records have just carried over.
     this.gate.policy = { safetyLevel: agent.safety_level, rollout: agent.rollout };
     this.gate.approvals.withdrawAll(new Failure("changed", this.services.say.reloadedMeanwhile));
+    this.alarms.notifiersOf = built.notifiersOf;
     this.limits.configure(points);
-    this.writer.configure(redefined);
-    const gone = claims.configure(new Set(moving.map(({ name }) => name)));
+    this.devices.swap(built.devices);
+    this.plant.configure(points, redefined);
 
-    // Last those that claim outputs, the strongest first.
-    this.stop.configure(stopInput);
-    this.interlocks.configure(({ name }) => !hadInterlock.has(name));
+    // These find their points in the plant.
+    this.watcher.configure(config.expressions, config.site.timezone, redefined);
+    this.writer.configure(redefined);
+    this.records.configure(config);
+
+    // The claims that were kept, under the names that the records have carried over.
+    const gone = this.claims.configure(new Set(moving.map(({ name }) => name)));
+
+    // These add their claims to those.
+    this.stop.configure(config.stopInput);
+    this.interlocks.configure(({ name }) => !interlocked.has(name));
     this.manual.configure();
-    this.alarms.notifiersOf = ownNotifiers(config);
     this.alarms.configure(config.alarms);
     this.rules.configure(config.rules);
+
     for (const point of new Set([...unreached, ...gone]))
       this.ownAlarms.raise(`interrupted:${point}`, { point, message: this.services.say.leftOn(point) });
   }

@@ -10,12 +10,12 @@ import { unsavedNote } from "../base/style.ts";
 import { clip, printable } from "../base/text.ts";
 import { formatValue } from "../plant/values.ts";
 import type { Reloaded, ReloadParts } from "./reload.ts";
-import type { Work } from "./work.ts";
+import type { SiteWork } from "./work.ts";
 
 const KINDS = ["alarm", "rule", "task", "device"] as const;
 
 interface Parts extends ReloadParts {
-  work: Work;
+  work: SiteWork;
   reload(isDryRun: boolean, forget: readonly string[], call: Call): Promise<Reloaded>;
 }
 

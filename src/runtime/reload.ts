@@ -19,10 +19,8 @@ export interface ReloadParts {
   reflex: Reflex;
   records: Records;
   config(): SiteConfig;
-  /** Reads the config on disk. Throws its problems. */
-  load(): Promise<SiteConfig>;
-  /** The same for files that aren't on disk yet. */
-  loadTexts(texts: Texts): Promise<SiteConfig>;
+  /** Reads the config on disk, or else these files. Throws its problems. */
+  load(texts?: Texts): Promise<SiteConfig>;
   pace: Pace;
   /** Throws if the config would orphan a lock-out, other than those of the names to `forget`. */
   admit(config: SiteConfig, forget: readonly string[]): void;

@@ -1,7 +1,8 @@
+import type { Command } from "../base/command.ts";
 import { Failure } from "../base/errors.ts";
 import { TurnQueue } from "../base/queue.ts";
 import type { Services } from "../base/services.ts";
-import { ownTurn } from "../base/slices.ts";
+import { ownTurn, SHARING, UNPAUSED } from "../base/slices.ts";
 import { isRecord } from "../base/text.ts";
 import { Deadline, sleep } from "../base/waiting.ts";
 
@@ -23,12 +24,11 @@ export interface Memory {
   usedMb(): number;
 }
 
-/** Whether the reply to a command that only looks can be long, going by its arguments as they came. */
-export function isLarge(command: string, given: unknown, sitePoints: number): boolean {
-  const { points, limit } = isRecord(given) ? given : {};
-  if (command === "read") return ((Array.isArray(points) && points.length) || sitePoints) > FEW_ROWS;
-  if (command === "points") return sitePoints > FEW_ROWS;
-  return command === "history" || Number(limit) > FEW_ROWS;
+/** The most rows that a command can give, going by its arguments as they came. */
+export function rowsOf({ rows }: Command, given: unknown, sitePoints: number): number {
+  const fields = isRecord(given) ? given : {};
+  if (rows) return rows(fields, sitePoints);
+  return typeof fields.limit === "number" ? fields.limit : 0;
 }
 
 /** Large requests run one at a time, and only while memory has room. Nothing that has an effect comes this way. */
@@ -39,8 +39,15 @@ export class RequestQueue {
   constructor(
     private readonly memory: Memory,
     private readonly services: Services,
+    private readonly pace = SHARING,
   ) {
     this.queue = new TurnQueue(MAX_WAITING, () => new Failure("busy", services.say.busy));
+  }
+
+  /** What only looks gives way: to the reflex path, to commands with an effect, and to the memory cap. */
+  async look<Result>(rows: number, job: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    if (this.pace === UNPAUSED) return await job();
+    return await (rows > FEW_ROWS ? this.run(job, signal) : ownTurn().then(job));
   }
 
   async run<Result>(job: () => Promise<Result>, signal: AbortSignal): Promise<Result> {

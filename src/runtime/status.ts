@@ -14,24 +14,26 @@ import type { ModelStatus } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
 import type { Channels } from "./channels.ts";
 import type { SiteConfig } from "./config.ts";
-import type { Learning } from "./learning.ts";
+import type { SiteLearning } from "./learning.ts";
 import type { Records } from "./records.ts";
 import type { Reflex } from "./reflex.ts";
-import type { Work } from "./work.ts";
+import type { SiteWork } from "./work.ts";
 
 const COMPARE_WAIT_MS = 500;
 
-export interface StatusParts {
+export type MemoryState = "ok" | "low" | "reflex_only";
+
+interface StatusParts {
   config(): SiteConfig;
   reflex: Reflex;
   records: Records;
   channels: Channels;
-  learning: Learning;
-  work: Work;
+  learning: SiteLearning;
+  work: SiteWork;
   log: Logger;
   home: Home;
   models(): Models | undefined;
-  memoryState(): "ok" | "low" | "reflex_only";
+  memoryState(): MemoryState;
 }
 
 const command = commandsOn<StatusParts & { changedFiles(): Promise<string[]> }>("plant");
@@ -54,7 +56,7 @@ export const statusCommands = [
 ];
 
 /** Gives the function that compares the files on disk with what runs. A disk that stalls neither holds it up nor gathers reads. */
-export function fileComparer({ home, config }: StatusParts): () => Promise<string[]> {
+export function fileComparer(home: Home, config: () => SiteConfig): () => Promise<string[]> {
   let comparing: Promise<string[]> | undefined;
   return async () => {
     comparing ??= changedSince(home.folder, config().texts).finally(() => {

@@ -14,7 +14,7 @@ import { proposePromotions, type RolloutParts } from "../tasks/rollout/operation
 import { type TaskParts, Tasks } from "../tasks/tasks.ts";
 import type { SiteConfig } from "./config.ts";
 import type { ConfigEditor } from "./config-editor.ts";
-import type { Learning } from "./learning.ts";
+import type { Learning, SiteLearning } from "./learning.ts";
 import type { Records } from "./records.ts";
 import type { Reflex } from "./reflex.ts";
 import { RuleService } from "./rules/operations.ts";
@@ -24,7 +24,7 @@ export interface WorkParts {
   store: Store;
   reflex: Reflex;
   records: Records;
-  learning: Learning;
+  learning: SiteLearning;
   runs: RunLog;
   configEditor: ConfigEditor;
   config(): SiteConfig;
@@ -32,8 +32,15 @@ export interface WorkParts {
   diagnose(request: DiagnosisRequest): void;
 }
 
+/** What the agent of one config has of it. */
+export interface Work {
+  /** The tools for a plan and a rule, if `agent.tools` has them. */
+  drafts(): Tool[];
+  failuresAbout(points: readonly string[]): Promise<string[]>;
+}
+
 /** What goes on with nobody there, and the way that it gets there: tasks, plans, rollout and spoken rules. */
-export class Work {
+export class SiteWork {
   readonly tasks: Tasks;
   readonly jobParts: TaskParts;
   readonly desk: RuleService;
@@ -88,26 +95,19 @@ export class Work {
     proposePromotions(this.rollout, services);
   }
 
-  /** The agent's tools for a plan and a rule, if `agent.tools` has them. */
-  drafts(): Tool[] {
-    const { library } = this.parts.learning;
-    const tools = [
-      ...(library.allows("", "write_point") ? [planTool(this.planParts, this.services)] : []),
-      this.desk.tool,
-    ];
-    return tools.filter(({ name }) => library.allows("", name));
-  }
-
-  failuresAbout(points: readonly string[]): Promise<string[]> {
-    return earlierFailures(points, this.planParts, this.services);
+  /** Changes nothing that runs. */
+  build({ site }: SiteConfig, { library }: Learning): Work {
+    const { services } = this;
+    const planParts = { ...this.jobParts, timezone: site.timezone };
+    const plans = library.allows("", "write_point") ? [planTool(planParts, services)] : [];
+    return {
+      drafts: () => [...plans, this.desk.tool].filter(({ name }) => library.allows("", name)),
+      failuresAbout: (points) => earlierFailures(points, planParts, services),
+    };
   }
 
   configure({ tasks, site, mqtt }: SiteConfig): Promise<void> {
     return this.tasks.configure({ tasks, timezone: site.timezone, broker: mqtt?.link.broker });
-  }
-
-  private get planParts() {
-    return { ...this.jobParts, timezone: this.parts.config().site.timezone };
   }
 
   /** Another model is another agent. */

@@ -37,6 +37,30 @@ interface Parts {
   audit: Audit;
 }
 
+const CSV_COLUMNS: (keyof AuditRecord)[] = [
+  "id",
+  "time",
+  "who",
+  "channel",
+  "role",
+  "run",
+  "operation",
+  "point",
+  "previous",
+  "value",
+  "arguments",
+  "status",
+  "check",
+  "code",
+  "message",
+  "reason",
+  "approval",
+  "decided_by",
+  "override",
+  "unchanged",
+  "hash",
+];
+
 const command = commandsOn<Parts>("outputs");
 
 const deciding = {
@@ -72,6 +96,7 @@ export const safetyCommands = [
         reason: z.string().max(500).optional(),
       }),
     role: "operator",
+    proposes: true,
     risk: "low",
     actuates: true,
     confirms: true,
@@ -116,6 +141,7 @@ export const safetyCommands = [
     summary: "Show the latest effects and refusals",
     flags: limitFlag(),
     shell: { flags: { ...limitFlag(), csv: { help: "print CSV: every record, unless --limit is given" } } },
+    csv: { columns: CSV_COLUMNS, isPaged: true },
     examples: ["audit --limit 50", "audit --csv > audit.csv"],
     input: () => z.strictObject({ limit: z.int().min(1).max(1000).default(20), after: z.int().min(0).optional() }),
     role: "viewer",

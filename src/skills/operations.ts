@@ -76,6 +76,7 @@ export const skillCommands = [
       }),
     role: "viewer",
     delegates: true,
+    proposes: true,
     timeoutMs: null,
     confirms: true,
     async run({ tool: name, arguments: given, undo }, { library, gate, noteUse, say }, call) {

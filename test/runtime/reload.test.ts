@@ -143,3 +143,54 @@ test("a device that is out of service isn't spoken to, raises no alarm, and come
   expect((await site.reading("temp")).value).toBe(20);
   expect(site.heard("alarm.raised")).toEqual([]);
 });
+
+test.each([
+  ["the skills", "learning"],
+  ["the agent", "work"],
+])("a reload that fails while it builds %s leaves the running site whole", async (_, part) => {
+  await using site = await busySite();
+  const { runtime } = site;
+  const { config, agentStack } = runtime;
+  const tools = agentStack.toolbox.names;
+  const changed = {
+    site: { timezone: "UTC", language: "zh" },
+    agent: { tools: ["read_point"] },
+    memory: { vector_store: "other.db" },
+    points: { spare: { table: "holding", address: 2 } },
+    alarms: { ...BUSY.alarms, cold: { point: "temp", below: 5 } },
+  };
+  const { siteMemory } = runtime.learning;
+  runtime[part].build = () => {
+    throw new Error("out of luck");
+  };
+  await expect(site.reload(changed)).rejects.toThrow("out of luck");
+
+  await site.set("input", 1, 70);
+  expect(runtime.config).toBe(config);
+  expect(runtime.agentStack).toBe(agentStack);
+  expect(runtime.learning.siteMemory).toBe(siteMemory);
+  expect(agentStack.toolbox.names).toEqual(tools);
+  expect((await site.reading("level")).value).toBe(70);
+  expect((await site.error("read", { points: ["spare"] })).code).toBe("unknown_point");
+  expect(await site.alarm("cold")).toBeUndefined();
+  expect((await site.ask("rack 3 temperature?")).reply).toBe("Rack 3 temperature is 45 °C.");
+  expect(site.device.dials).toBe(1);
+  expect(site.device.written).toEqual([]);
+
+  delete runtime[part].build;
+  await site.reload(changed);
+  expect(runtime.agentStack.toolbox.names).toEqual(["read_point"]);
+  expect((await site.reading("spare")).quality).toBe("good");
+});
+
+test("a reload's tools are made for its own devices and in its own language", async () => {
+  await using site = await bench({ agent: { rollout: "shadow" } });
+  const config = benchConfig({ site: { language: "zh" }, agent: { rollout: "shadow" } });
+  site.edit({ ...config, devices: { renamed: config.devices.plc } });
+  await site.meanwhile(site.get("reload"));
+  expect((await site.get("call", { tool: "modbus_health" })).message).toContain("renamed");
+  expect((await site.error("call", { tool: "nothing" })).message).toMatch(/\p{sc=Han}/u);
+  const use = { caller: { who: "a", channel: "test", role: "admin", run: "r" }, signal: new AbortController().signal };
+  const logbook = site.runtime.learning.library.skills.find(({ name }) => name === "logbook").tools[0];
+  expect((await logbook.run({ text: "hello" }, use)).message).toMatch(/\p{sc=Han}/u);
+});

@@ -26,7 +26,6 @@ import type { Service } from "../session.ts";
 import type { Fleet } from "./fleet.ts";
 
 const WAIT_MS = { listing: 3000, command: 15_000, thought: 5 * 60_000 };
-const THINKING = ["ask", "runs-wait"];
 /** An agent may ask a second, and that one a third. */
 const MAX_HOPS = 2;
 
@@ -90,7 +89,7 @@ export const fleetCommands = [
       const problem = boxes === "all" ? fleet.problem : undefined;
       if (!command && problem && names.length === 1) throw new Failure("broker_unavailable", problem);
       if (!command) return await Promise.all(names.map((box) => viewOf(parts, box, call)));
-      const limitMs = THINKING.includes(command) ? WAIT_MS.thought : WAIT_MS.command;
+      const limitMs = waitMsFor(command, parts.service);
       const sendTo = async (box: string) => {
         if (box !== fleet.name) fleet.peer(box);
         return await send(parts, box, command, given, call, limitMs);
@@ -108,6 +107,10 @@ export const fleetCommands = [
     standing: worstStanding,
   }),
 ];
+
+function waitMsFor(command: string, { definitions }: Service): number {
+  return findIn(definitions, command)?.waitsForModel ? WAIT_MS.thought : WAIT_MS.command;
+}
 
 async function send(parts: FleetParts, box: string, command: string, given: object, call: Call, limitMs: number) {
   const { service, audit } = parts;
@@ -197,7 +200,7 @@ function fleetView(result: FleetResult, paint: Paint, commands: Commands): strin
 }
 
 /** The agent's way to other boxes. There, it is an agent too, and has the lower of the two roles. */
-export function fleetSkill({ fleet: reach, audit }: FleetParts, rollout: Rollout, { say }: Services): Skill {
+export function fleetSkill({ fleet: reach, service, audit }: FleetParts, rollout: Rollout, { say }: Services): Skill {
   const exchange = async <T>(
     box: string,
     command: string,
@@ -211,7 +214,7 @@ export function fleetSkill({ fleet: reach, audit }: FleetParts, rollout: Rollout
       throw new Failure("forbidden", say.peerCircle([...via, box]));
     fleet.peer(box);
     const wait = {
-      limitMs: command === "ask" ? WAIT_MS.thought : WAIT_MS.command,
+      limitMs: waitMsFor(command, service),
       hasEffect: command === "ask" && call.caller.role !== "viewer",
     };
     const reply = await fleet.send(box, command, given, { ...call, caller: { ...call.caller, via } }, wait);

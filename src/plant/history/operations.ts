@@ -51,6 +51,7 @@ export const historyCommands = [
     operands: "POINT",
     flags: RANGE_FLAGS,
     shell: { flags: { ...RANGE_FLAGS, csv: { help: "print CSV" } } },
+    csv: { columns: ["time", "min", "mean", "max"] },
     examples: [
       "history rack3_temp --since 2h",
       "history rack3_temp --since 2026-03-01 --until 2026-03-08 --step 1h --csv",
@@ -63,6 +64,7 @@ export const historyCommands = [
         step: duration("1ms", "366d").optional(),
       }),
     role: "viewer",
+    rows: () => MAX_ROWS,
     async run({ point, since, until, step }, { plant, history, clock, say }): Promise<HistoryRow[]> {
       const [fromMs, toMs] = [since(clock.now()), until?.(clock.now()) ?? clock.now() + 1];
       if (fromMs >= toMs)
