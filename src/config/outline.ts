@@ -1,4 +1,4 @@
-// From the text of a YAML file to plain rows. The library can't be paused, and takes a hundred times the text's size in
+// From the text of a YAML file to plain rows. The library can't be paused, and takes 200 times the text's size in
 // memory. So the daemon has a long file parsed by a process of its own, and only takes in the rows.
 import { deserialize, serialize } from "node:v8";
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Pair, visit } from "yaml";
@@ -27,6 +27,13 @@ export type Outliner = (file: string, source: string, variables: Variables) => S
 const SHORT_FILE_CHARS = 4096;
 const ROWS_A_BATCH = 500;
 const PARSE_TIMEOUT_MS = 300_000;
+/** Measured on points that are written out in full, a line each. */
+const PARSER_BYTES_PER_CHAR = 210;
+
+/** What the other process takes for the longest of these texts. */
+export function parserMemoryMb(texts: readonly string[]): number {
+  return Math.ceil((Math.max(0, ...texts.map(({ length }) => length)) * PARSER_BYTES_PER_CHAR) / 2 ** 20);
+}
 
 export function outlineOf(file: string, source: string, variables: Variables): Outline {
   const lines = new LineCounter();

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "bun:test";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
+import { unitMemoryMb } from "../../src/cli/watchdog.ts";
 import { Archive } from "../../src/plant/history/archive.ts";
 import { loadConfig, loadConfigInSlices } from "../../src/runtime/config.ts";
 import { RequestQueue } from "../../src/runtime/request-queue.ts";
@@ -34,6 +35,16 @@ describe("a config that is parsed apart", () => {
     const { message } = await loadConfigInSlices(home, environment).catch((error) => error);
     expect(message).toMatch(/config\.yaml:[78]: /);
     expect(() => loadConfig(home, environment)).toThrow(message);
+  });
+
+  test("has room in the systemd unit up to 1 MiB, and a longer one needs more", () => {
+    const unit = readFileSync(new URL("../../config/systemd/hermes-edge.service", import.meta.url), "utf8");
+    const maxMb = Number(/^MemoryMax=(\d+)M/m.exec(unit)[1]);
+    using home = tempHome("devices: {}");
+    const config = loadConfig(home, {});
+    const neededMb = (mib) => unitMemoryMb({ ...config, texts: { "config.yaml": "#".repeat(mib * 2 ** 20) } });
+    expect(neededMb(1)).toBeLessThan(maxMb);
+    expect(neededMb(2)).toBeGreaterThan(maxMb);
   });
 
   test("leaves the site answering, and the stop that came meanwhile stands after the swap", async () => {

@@ -76,7 +76,7 @@ test("it boots into the service, which a plain `status` finds", async () => {
     await guest.sh(
       `ps=/proc/${await property("MainPID")}; stat -c %U $ps; cat /sys/fs/cgroup/system.slice/hermes-edge.service/memory.max`,
     ),
-  ).toBe(`hermes-edge\n${480 * 2 ** 20}`);
+  ).toBe(`hermes-edge\n${690 * 2 ** 20}`);
   const outsider = await guest.run("setpriv --reuid=65534 --regid=65534 --clear-groups hermes-edge status");
   expect(outsider.stderr).toContain("Run this with sudo");
   await guest.sh("HOME=/nonexistent setpriv --reuid=65534 --regid=65534 --groups hermes-edge hermes-edge status");
