@@ -189,3 +189,12 @@ test("a token is made with no daemon, and an open port without TLS is warned of"
   expect((await box.run("token", "create", "panel", "--role", "operator")).stdout).toMatch(/^he_[\da-f]{64}\n$/);
   expect(JSON.stringify(await box.json("check"))).toContain("tokens travel in the clear");
 });
+
+test("a request that reaches no command is refused in the site's language", async () => {
+  await using site = await httpSite({ site: { language: "zh" } });
+  const refusalOf = async (path, init) => (await (await site.fetch(path, "viewer", init)).json()).error.message;
+  expect(await refusalOf("/api/read")).toBe("请用 POST 发送。");
+  expect(await refusalOf("/nothing")).toStartWith("没有 /nothing。");
+  expect(await refusalOf("/api/read", { method: "POST", body: "[1]" })).toStartWith("请求体必须是");
+  expect(await refusalOf("/healthz", { headers: { origin: "http://other.invalid" } })).toStartWith("其他来源");
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { en } from "../../src/base/messages/en.ts";
 import { fieldsOf, unseal } from "../../src/channels/wecom/sealing.ts";
 import { httpSite } from "../support/http-site.ts";
 import { scriptedModel } from "../support/model-server.ts";
@@ -14,7 +15,7 @@ test("the published example of a message is read, and a tag in a user's text is 
   const query = new URLSearchParams(
     "msg_signature=477715d11cdb4164915debcba66cb864d751f3e6&timestamp=1409659813&nonce=1372623149",
   );
-  expect(Object.fromEntries(fieldsOf(unseal(SEALED_EXAMPLE, query, EXAMPLE)))).toMatchObject({
+  expect(Object.fromEntries(fieldsOf(unseal(SEALED_EXAMPLE, query, EXAMPLE, en)))).toMatchObject({
     FromUserName: "mycreate",
     Content: "hello",
     MsgId: "4561255354251345929",

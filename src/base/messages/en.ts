@@ -1,3 +1,4 @@
+import { channelsEn } from "./channels-en.ts";
 import { fieldEn } from "./field-en.ts";
 import { skillsEn } from "./skills-en.ts";
 import { workEn } from "./work-en.ts";
@@ -7,6 +8,7 @@ type Past = Record<"max" | "maxAt" | "min" | "minAt" | "mean" | "first" | "last"
 
 /** What code says to an operator. Values arrive already formatted, with their units. */
 export const en = {
+  ...channelsEn,
   ...fieldEn,
   ...workEn,
   ...skillsEn,

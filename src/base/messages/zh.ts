@@ -1,3 +1,4 @@
+import { channelsZh } from "./channels-zh.ts";
 import type { Messages } from "./en.ts";
 import { fieldZh } from "./field-zh.ts";
 import { skillsZh } from "./skills-zh.ts";
@@ -6,6 +7,7 @@ import { workZh } from "./work-zh.ts";
 const TRENDS = { rising: "上升", falling: "下降", steady: "平稳" };
 
 export const zh: Messages = {
+  ...channelsZh,
   ...fieldZh,
   ...workZh,
   ...skillsZh,

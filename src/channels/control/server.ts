@@ -56,7 +56,7 @@ export class ControlServer {
       this.isSpare = true;
       this.services.log.warn("socket.spare", { error: messageOf(error) });
       await this.listenAt(spareAddress(folder)).catch(() => {
-        throw new Failure("internal", `Can't open the control socket ${path}: ${messageOf(error)}.`);
+        throw new Failure("internal", this.services.say.noControlSocket(path, messageOf(error)));
       });
     } finally {
       process.umask(umask);
@@ -128,14 +128,14 @@ export class ControlServer {
   }
 
   private async answer(line: Line, socket: Socket, signal: AbortSignal): Promise<Frame | undefined> {
-    if (line === TOO_LONG) throw new Failure("too_large", this.services.say.tooLong(MAX_REQUEST_CHARS));
+    const { say } = this.services;
+    if (line === TOO_LONG) throw new Failure("too_large", say.tooLong(MAX_REQUEST_CHARS));
     const asked = request.safeParse(parseJson(line)).data;
-    if (!asked) throw new Failure("usage", 'Send one line of JSON: {"command": "…", "arguments": {…}}.');
+    if (!asked) throw new Failure("usage", say.needsJsonLine);
     const { pid, uid } = peerOf(socket);
-    if (pid && this.isSkill(pid)) throw new Failure("forbidden", "A skill reaches the plant only through its context.");
-    if (this.isSpare && uid !== 0 && uid !== process.getuid?.())
-      throw new Failure("forbidden", "Run this as the daemon's user.");
-    if (this.surplus.has(socket) && asked.command !== "estop") throw new Failure("busy", this.services.say.busy);
+    if (pid && this.isSkill(pid)) throw new Failure("forbidden", say.socketNotForSkills);
+    if (this.isSpare && uid !== 0 && uid !== process.getuid?.()) throw new Failure("forbidden", say.needsDaemonUser);
+    if (this.surplus.has(socket) && asked.command !== "estop") throw new Failure("busy", say.busy);
     const send = (frame: Frame) => {
       if (socket.writableLength > MAX_UNREAD_BYTES) socket.destroy();
       else if (socket.writable) socket.write(`${jsonOf(frame)}\n`);

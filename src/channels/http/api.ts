@@ -1,5 +1,6 @@
 import type { Commands } from "../../base/command.ts";
 import { type Envelope, Failure } from "../../base/errors.ts";
+import type { Messages } from "../../base/messages/en.ts";
 import type { Caller, Progress } from "../../base/operation.ts";
 import { RateLimit } from "../../base/rate.ts";
 import type { Services } from "../../base/services.ts";
@@ -50,11 +51,12 @@ export class Api {
 
   /** Throws a `Failure` to refuse. `waits` is called once the request is in whole, and may take as long as its command. */
   async handle(request: Request, { pathname, searchParams }: URL, waits: () => void): Promise<Response> {
+    const { say } = this.services;
     const key = keyOf(/^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ?? "");
     const caller = this.holder(key);
     const route = `${request.method} ${pathname}`;
     if (route === "POST /api/estop") return await this.stop(request, caller);
-    if (!this.rateOf(key).take()) throw new Failure("busy", this.services.say.tokenRate(RATE.perSecond));
+    if (!this.rateOf(key).take()) throw new Failure("busy", say.tokenRate(RATE.perSecond));
     const session = localSession(this.parts.service, caller);
     if (route === "GET /api/stream" || route === "GET /api/events")
       return this.follow(request, key, /^(?:1|true|)$/.test(searchParams.get("points") ?? "no"));
@@ -65,9 +67,9 @@ export class Api {
       return reply(await this.parts.overAllPoints(write, request.signal), "text/plain; version=0.0.4");
     }
     const [, kind, name = ""] = /^\/(api|hooks)\/([^/]+)$/.exec(pathname) ?? [];
-    if (!kind) throw new Failure("not_found", `There is no ${clip(pathname, 80)}. /openapi.json lists what there is.`);
+    if (!kind) throw new Failure("not_found", say.noRoute(clip(pathname, 80)));
     if (request.method !== "POST") {
-      const response = json({ ok: false, error: { code: "usage", message: "Send this as a POST." } }, 405);
+      const response = json({ ok: false, error: { code: "usage", message: say.needsPost } }, 405);
       response.headers.set("Allow", "POST");
       return response;
     }
@@ -75,10 +77,11 @@ export class Api {
   }
 
   private async command(request: Request, key: string, asked: string | { webhook: string }, waits: () => void) {
+    const { say } = this.services;
     const leave = this.enter("commands", key);
     const name = typeof asked === "string" ? asked : "tasks-trigger";
-    const given = await bodyOf(request)
-      .then((body) => (typeof asked === "string" ? argumentsIn(body) : { ...asked, payload: body }))
+    const given = await bodyOf(request, say)
+      .then((body) => (typeof asked === "string" ? argumentsIn(body, say) : { ...asked, payload: body }))
       // It may have been revoked while the body came.
       .then((fields) => ({ fields, caller: this.holder(key) }))
       .catch((error) => {
@@ -86,7 +89,7 @@ export class Api {
         throw error;
       });
     const gone = new AbortController();
-    onAbort(request.signal, () => gone.abort(new Failure("cancelled", this.services.say.cancelled)));
+    onAbort(request.signal, () => gone.abort(new Failure("cancelled", say.cancelled)));
     const call = (progress?: (progress: Progress) => void): Promise<Envelope> =>
       this.parts.service
         .dispatch(name, given.fields, { caller: given.caller, signal: gone.signal, progress })
@@ -102,7 +105,9 @@ export class Api {
 
   /** No rate, full queue or broken body keeps it from acting. */
   private async stop(request: Request, caller: Caller): Promise<Response> {
-    const given = await atMost(this.services.clock, STOP_BODY_WAIT_MS, bodyOf(request).then(argumentsIn));
+    const { clock, say } = this.services;
+    const reading = bodyOf(request, say).then((body) => argumentsIn(body, say));
+    const given = await atMost(clock, STOP_BODY_WAIT_MS, reading);
     return answer(await localSession(this.parts.service, caller).call("estop", given ?? {}));
   }
 
@@ -139,17 +144,17 @@ export class Api {
     const isLive = (one: { key: string }) => holderOf(one.key, this.parts.saved) !== undefined;
     for (const one of open) if (!isLive(one)) open.delete(one);
     if (open.size >= all || [...open].filter((one) => one.key === key).length >= each)
-      throw new Failure("busy", `At most ${each} ${kind} may be open for a token, and ${all} in all.`);
+      throw new Failure("busy", this.services.say.tooManyOpen(kind, each, all));
     const place = { key };
     open.add(place);
     return () => void open.delete(place);
   }
 }
 
-function argumentsIn(body: string): object {
+function argumentsIn(body: string, say: Messages): object {
   const given = body.trim() === "" ? {} : parseJson(body);
   if (isRecord(given)) return given;
-  throw new Failure("invalid_arguments", "The body must be a JSON object with the command's arguments.");
+  throw new Failure("invalid_arguments", say.bodyNotObject);
 }
 
 function decoded(name: string): string {

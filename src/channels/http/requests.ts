@@ -2,28 +2,26 @@
 import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { Failure } from "../../base/errors.ts";
+import type { Messages } from "../../base/messages/en.ts";
 import { clip } from "../../base/text.ts";
 
 export const MAX_BODY_BYTES = 256 * 1024;
 
 /** A name that isn't the box's may be another site's, pointed here to get round the browser's same-origin rule. */
-export function checkPlace({ headers }: Request, hosts: readonly string[]): void {
+export function checkPlace({ headers }: Request, hosts: readonly string[], say: Messages): void {
   const host = URL.parse(`http://${headers.get("host") ?? ""}`);
   const own = hostname().toLowerCase();
   const name = host?.hostname ?? "";
   if (!isIP(name.replace(/^\[|\]$/g, "")) && !["localhost", own, `${own}.local`, ...hosts].includes(name))
-    throw new Failure("forbidden", `This box doesn't answer to the name "${clip(name, 80)}". Add it to http.hosts.`);
+    throw new Failure("forbidden", say.foreignHost(clip(name, 80)));
   const origin = headers.get("origin");
   const from = URL.parse(origin ?? "");
   if (origin !== null && from?.host !== host?.host && !hosts.includes(from?.hostname ?? ""))
-    throw new Failure(
-      "forbidden",
-      "A page from elsewhere may not call this box. If it is yours, add its name to http.hosts.",
-    );
+    throw new Failure("forbidden", say.foreignPage);
 }
 
-export async function bodyOf(request: Request, maxBytes = MAX_BODY_BYTES): Promise<string> {
-  const tooLarge = () => new Failure("too_large", `The body may have up to ${maxBytes} bytes.`);
+export async function bodyOf(request: Request, say: Messages, maxBytes = MAX_BODY_BYTES): Promise<string> {
+  const tooLarge = () => new Failure("too_large", say.bodyTooLarge(maxBytes));
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;
@@ -35,6 +33,6 @@ export async function bodyOf(request: Request, maxBytes = MAX_BODY_BYTES): Promi
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
   } catch {
-    throw new Failure("invalid_arguments", "The body isn't UTF-8.");
+    throw new Failure("invalid_arguments", say.bodyNotUtf8);
   }
 }

@@ -54,7 +54,7 @@ export class HttpChannel {
 
   private async listen(): Promise<void> {
     const { hostname, port, tls } = this.config;
-    const { log } = this.services;
+    const { log, say } = this.services;
     try {
       const [cert, key] = tls ? await Promise.all([readFile(tls.cert), readFile(tls.key)]) : [];
       if (this.closing.signal.aborted) return;
@@ -73,14 +73,14 @@ export class HttpChannel {
       this.problem = undefined;
       log.info("http.listening", { url: this.url });
     } catch (error) {
-      const problem = `http: can't listen on ${hostname}:${port}: ${messageOf(error)}`;
+      const problem = say.cannotListen(`${hostname}:${port}`, messageOf(error));
       if (problem !== this.problem) log.warn("http.unavailable", { error: messageOf(error) });
       this.problem = problem;
     }
   }
 
   private async handle(request: Request, waits: () => void): Promise<Response> {
-    checkPlace(request, this.config.hosts);
+    checkPlace(request, this.config.hosts, this.services.say);
     const url = new URL(request.url);
     const isGet = request.method === "GET" || request.method === "HEAD";
     if (isGet && url.pathname === "/healthz") return json({ ok: true, result: "alive" });
@@ -92,6 +92,6 @@ export class HttpChannel {
   private refuse(error: unknown): Response {
     if (error instanceof Failure) return refusal(error);
     this.services.log.warn("http.failed", { error: messageOf(error) });
-    return refusal(new Failure("internal", "The request failed. The daemon's log says why."));
+    return refusal(new Failure("internal", this.services.say.requestFailed));
   }
 }

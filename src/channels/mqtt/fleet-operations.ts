@@ -220,7 +220,7 @@ export function fleetSkill({ fleet: reach, service, audit }: FleetParts, rollout
     const reply = await fleet.send(box, command, given, { ...call, caller: { ...call.caller, via } }, wait);
     if (!reply.ok) throw new Failure(reply.error.code, `${box}: ${clip(reply.error.message, 600)}`);
     const { data } = schema.safeParse(reply.result);
-    if (data === undefined) throw new Failure("peer_unavailable", say.peerUnavailable(box, "its reply can't be read"));
+    if (data === undefined) throw new Failure("peer_unavailable", say.peerUnavailable(box, say.peerCauses.unreadable));
     return data;
   };
   const peerReadings = z.tuple([

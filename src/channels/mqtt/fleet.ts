@@ -109,7 +109,7 @@ export class Fleet {
   lost(): void {
     this.listening = undefined;
     this.online.clear();
-    for (const { abandon } of this.waiting.values()) abandon("the connection to the broker was lost");
+    for (const { abandon } of this.waiting.values()) abandon(this.services.say.peerCauses.brokerLost);
   }
 
   /** Sends a command once, and gives its reply. Never throws. The peer gives the caller no more than the role it has here. */
@@ -126,12 +126,7 @@ export class Fleet {
     const payload = jsonOf({ ...given, id, who: clip(`${caller.who}@${this.name}`, 200), peer });
     const { promise, resolve, reject } = Promise.withResolvers<Envelope>();
     let wasSent = false;
-    using deadline = new Deadline(
-      clock,
-      wait.limitMs,
-      () => new Error(`it didn't answer within ${wait.limitMs / 1000} s`),
-      signal,
-    );
+    using deadline = new Deadline(clock, wait.limitMs, () => new Error(say.peerSilent(wait.limitMs / 1000)), signal);
     const exchange = async () => {
       this.listening ??= this.connection().subscribe(`${this.parent}+/reply/+`);
       await this.listening.catch((error) => {
@@ -146,8 +141,8 @@ export class Fleet {
     };
     try {
       // A stop is worth a try whatever the broker believes.
-      if (command !== "estop" && !this.peer(box).online) throw new Error("it is offline");
-      if (command !== "estop" && this.waiting.size >= MAX_WAITING) throw new Error("too many commands are under way");
+      if (command !== "estop" && !this.peer(box).online) throw new Error(say.peerCauses.offline);
+      if (command !== "estop" && this.waiting.size >= MAX_WAITING) throw new Error(say.peerCauses.crowded);
       this.waiting.set(id, { box, resolve, abandon: (cause) => reject(new Error(cause)) });
       exchange().catch(reject);
       return await unlessAborted(promise, deadline.signal);
@@ -167,7 +162,8 @@ export class Fleet {
     if (isOnline && this.online.size < MAX_BOXES) this.online.add(box);
     if (isOnline) return;
     this.online.delete(box);
-    for (const waiting of this.waiting.values()) if (waiting.box === box) waiting.abandon("it went offline");
+    for (const waiting of this.waiting.values())
+      if (waiting.box === box) waiting.abandon(this.services.say.peerCauses.wentOffline);
   }
 
   private takeReply(box: string, payload: Buffer): void {
@@ -177,7 +173,8 @@ export class Fleet {
     const waiting = this.waiting.get(id);
     if (waiting?.box !== box) return;
     const { data } = reply.safeParse(parseJson(String(payload)));
+    const { tooLong, unreadable } = this.services.say.peerCauses;
     if (data) waiting.resolve(data);
-    else waiting.abandon(payload.length > MAX_PAYLOAD_BYTES ? "its reply is too long" : "its reply can't be read");
+    else waiting.abandon(payload.length > MAX_PAYLOAD_BYTES ? tooLong : unreadable);
   }
 }

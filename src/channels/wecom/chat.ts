@@ -55,15 +55,16 @@ export class WecomChat {
   }
 
   async handle(request: Request, { searchParams: query }: URL): Promise<Response> {
+    const { say } = this.services;
     // A + that came unescaped has been read as a space.
     if (request.method === "GET")
-      return reply(unseal(query.get("echostr")?.replaceAll(" ", "+") ?? "", query, this.config), "text/plain");
-    const sealed = fieldsOf(await bodyOf(request, MAX_BODY_BYTES)).get("Encrypt") ?? "";
-    const message = fieldsOf(unseal(sealed, query, this.config));
+      return reply(unseal(query.get("echostr")?.replaceAll(" ", "+") ?? "", query, this.config, say), "text/plain");
+    const sealed = fieldsOf(await bodyOf(request, say, MAX_BODY_BYTES)).get("Encrypt") ?? "";
+    const message = fieldsOf(unseal(sealed, query, this.config, say));
     const sentS = Number(query.get("timestamp"));
     if (!(Math.abs(this.services.clock.now() / 1000 - sentS) <= WINDOW_S)) {
       this.services.log.warn("wecom.too_old", { timestamp: sentS });
-      throw new Failure("expired", "The callback's time is over five minutes from this box's.");
+      throw new Failure("expired", say.callbackTooOld);
     }
     const [user, text, id] = ["FromUserName", "Content", "MsgId"].map((name) => message.get(name));
     const isText = message.get("MsgType") === "text" && Number(message.get("AgentID")) === this.config.agent_id;

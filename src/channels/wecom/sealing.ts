@@ -1,6 +1,7 @@
 // WeCom's scheme for signing and encrypting callbacks.
 import { createDecipheriv, timingSafeEqual } from "node:crypto";
 import { Failure } from "../../base/errors.ts";
+import type { Messages } from "../../base/messages/en.ts";
 import type { WecomConfig } from "./config.ts";
 
 /** 16 random bytes, and then the length in 4. */
@@ -9,8 +10,13 @@ const HEAD_BYTES = 20;
 const MAX_PADDING = 32;
 
 /** The text, if the query's signature covers it and it is for this company. */
-export function unseal(sealed: string, query: URLSearchParams, { token, aes_key, corp_id }: WecomConfig): string {
-  const forged = new Failure("forbidden", "The signature, the key or the company's id doesn't fit.");
+export function unseal(
+  sealed: string,
+  query: URLSearchParams,
+  { token, aes_key, corp_id }: WecomConfig,
+  say: Messages,
+): string {
+  const forged = new Failure("forbidden", say.callbackForged);
   const signed = [token, query.get("timestamp") ?? "", query.get("nonce") ?? "", sealed].sort().join("");
   const wanted = Buffer.from(Bun.CryptoHasher.hash("sha1", signed, "hex"));
   const given = Buffer.from(query.get("msg_signature") ?? "");

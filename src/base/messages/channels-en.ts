@@ -1,0 +1,29 @@
+/** Of HTTP, the control socket, WeCom's callback and the fleet. */
+export const channelsEn = {
+  noRoute: (path: string) => `There is no ${path}. /openapi.json lists what there is.`,
+  needsPost: "Send this as a POST.",
+  tooManyOpen: (kind: "commands" | "streams", each: number, all: number) =>
+    `At most ${each} ${kind} may be open for a token, and ${all} in all.`,
+  bodyNotObject: "The body must be a JSON object with the command's arguments.",
+  bodyTooLarge: (maxBytes: number) => `The body may have up to ${maxBytes} bytes.`,
+  bodyNotUtf8: "The body isn't UTF-8.",
+  foreignHost: (name: string) => `This box doesn't answer to the name "${name}". Add it to http.hosts.`,
+  foreignPage: "A page from elsewhere may not call this box. If it is yours, add its name to http.hosts.",
+  cannotListen: (address: string, cause: string) => `http: can't listen on ${address}: ${cause}`,
+  requestFailed: "The request failed. The daemon's log says why.",
+  noControlSocket: (path: string, cause: string) => `Can't open the control socket ${path}: ${cause}.`,
+  needsJsonLine: 'Send one line of JSON: {"command": "…", "arguments": {…}}.',
+  socketNotForSkills: "A skill reaches the plant only through its context.",
+  needsDaemonUser: "Run this as the daemon's user.",
+  callbackForged: "The signature, the key or the company's id doesn't fit.",
+  callbackTooOld: "The callback's time is over five minutes from this box's.",
+  peerCauses: {
+    offline: "it is offline",
+    wentOffline: "it went offline",
+    crowded: "too many commands are under way",
+    brokerLost: "the connection to the broker was lost",
+    tooLong: "its reply is too long",
+    unreadable: "its reply can't be read",
+  },
+  peerSilent: (seconds: number) => `it didn't answer within ${seconds} s`,
+};
