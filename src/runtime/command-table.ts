@@ -29,7 +29,7 @@ export function commandTable(
     ...{ plant, gate, alarms, claims, stop, manual, outputs, catchUp, approvals: gate.approvals },
     ...{ audit, saved, lockouts, history, logbook, outbox },
     ...{ library: learning.library, proposals: learning.proposals },
-    ...{ tasks: work.tasks, jobStore: work.jobParts.jobStore, rollout: work.rollout, desk: work.desk },
+    ...{ tasks: work.tasks, jobStore: work.jobParts.jobStore, rollout: work.rollout, ruleService: work.ruleService },
     models: () => site.agentStack?.models,
     fleet: () => channels.fleet(),
     changedFiles: fileComparer(home, config),

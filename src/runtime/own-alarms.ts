@@ -30,6 +30,8 @@ const EVENTS: Record<string, Notice["event"]> = {
   "state:corrupt": "state.set_aside",
 };
 
+const eventOf = (alarm: string) => EVENTS[alarm] ?? EVENTS[alarm.replace(/:.*/, "")];
+
 /** Every notifier that a step of an alarm names, unless it is told by the event already, or has opted out. */
 export function ownNotifiers({ alarms, notifiers }: SiteConfig): (alarm: string) => string[] {
   const named = notifiersOf(alarms.flatMap(stepsOf));
@@ -37,7 +39,7 @@ export function ownNotifiers({ alarms, notifiers }: SiteConfig): (alarm: string)
     .filter((one) => one.type !== "ping")
     .filter(({ name, runtime_alarms }) => runtime_alarms ?? named.includes(name));
   return (alarm) => {
-    const event = EVENTS[alarm] ?? EVENTS[alarm.replace(/:.*/, "")];
+    const event = eventOf(alarm);
     return senders.filter(({ events }) => !event || !events?.includes(event)).map(({ name }) => name);
   };
 }
@@ -65,7 +67,7 @@ export class OwnAlarms {
 
   /** Raises it, and sends its event. */
   raise(name: SystemAlarm, notice: Omit<Notice, "event">): void {
-    const event = EVENTS[name] ?? EVENTS[name.replace(/:.*/, "")];
+    const event = eventOf(name);
     if (event) this.services.notices.emit({ ...notice, event });
     this.parts.alarms.report(name, notice.message);
   }

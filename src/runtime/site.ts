@@ -109,7 +109,7 @@ export class Site {
     const site = siteState(reflex, this.diagnoses, () => config().site.name);
     this.channels = new Channels(
       {
-        ...{ service, site, siteName: site.name, outbox, saved, audit, store, ages },
+        ...{ service, site, outbox, saved, audit, store, ages },
         overAllPoints: (job, signal) => requests.look(plant.points.length, job, signal),
       },
       services,

@@ -1,6 +1,6 @@
 // `why POINT`: the claims are the explanation.
 import * as z from "zod";
-import type { AlarmConfig } from "../automation/alarms/config.ts";
+import { type AlarmConfig, stepsOf } from "../automation/alarms/config.ts";
 import type { RuleConfig } from "../automation/rules/config.ts";
 import { setsOf } from "../automation/steps/step.ts";
 import { isoTime } from "../base/clock.ts";
@@ -171,15 +171,12 @@ class Explainer {
     return isRight ? null : { reason: "writing", message: problem ?? say.onTheWire, until: null };
   }
 
-  private idleAlarm(
-    { name, condition, suppressWhen, onRaise, onClear, escalations }: AlarmConfig,
-    point: string,
-  ): Why["idle"] {
+  private idleAlarm(alarm: AlarmConfig, point: string): Why["idle"] {
     const { say } = this.services;
     const { watcher, alarms } = this.reflex;
-    const steps = [...onRaise, ...escalations.flatMap((level) => level.steps), ...onClear];
+    const { name, condition, suppressWhen } = alarm;
     const { state } = alarms.find(name) ?? {};
-    if (!state || !setsOf(steps).some((set) => set.point === point)) return [];
+    if (!state || !setsOf(stepsOf(alarm)).some((set) => set.point === point)) return [];
     const idle = (because: string): Why["idle"] => [{ kind: "alarm", name, because }];
     if (state.disabled) return idle(say.outOfService(name));
     if (alarms.isActive(name)) return idle(say.notReached(name));

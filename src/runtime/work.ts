@@ -43,7 +43,7 @@ export interface Work {
 export class SiteWork {
   readonly tasks: Tasks;
   readonly jobParts: TaskParts;
-  readonly desk: RuleService;
+  readonly ruleService: RuleService;
   readonly rollout: RolloutParts;
 
   constructor(
@@ -83,7 +83,7 @@ export class SiteWork {
       remember: (text, source) => learning.episodes.keep({ kind: "run", text, source }),
     };
     this.tasks = new Tasks(this.jobParts, services);
-    this.desk = new RuleService({ ...parts, proposals: learning.proposals }, services);
+    this.ruleService = new RuleService({ ...parts, proposals: learning.proposals }, services);
     this.rollout = {
       decisions,
       audit,
@@ -101,7 +101,7 @@ export class SiteWork {
     const planParts = { ...this.jobParts, timezone: site.timezone };
     const plans = library.allows("", "write_point") ? [planTool(planParts, services)] : [];
     return {
-      drafts: () => [...plans, this.desk.tool].filter(({ name }) => library.allows("", name)),
+      drafts: () => [...plans, this.ruleService.tool].filter(({ name }) => library.allows("", name)),
       failuresAbout: (points) => earlierFailures(points, planParts, services),
     };
   }

@@ -1,5 +1,5 @@
 import type { ExitState } from "../../base/command.ts";
-import { type Envelope, ERROR_STATUS, type ErrorBody, type ErrorCode, errorBody } from "../../base/errors.ts";
+import { type Envelope, ERROR_STATUS, type ErrorBody, type ErrorCode } from "../../base/errors.ts";
 import { inSlices, jsonSliced } from "../../base/slices.ts";
 import { jsonOf } from "../../base/text.ts";
 
@@ -45,11 +45,7 @@ export async function answer(envelope: Envelope, standing: ExitState = "done"): 
   return reply(await inSlices(jsonSliced(envelope)), "application/json", status);
 }
 
-export function refusal(error: unknown): Response {
-  return refused(errorBody(error));
-}
-
-function refused(error: ErrorBody): Response {
+export function refused(error: ErrorBody): Response {
   const { code } = error;
   const usual = ERROR_STATUS[code] === "refused" ? 409 : 502;
   return json({ ok: false, error }, STATUSES.find(([, codes]) => codes.includes(code))?.[0] ?? usual);

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { Failure, messageOf } from "../../base/errors.ts";
+import { errorBody, Failure, messageOf } from "../../base/errors.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost, backoffMs, sleep } from "../../base/waiting.ts";
 import { Api, type HttpParts } from "./api.ts";
 import type { HttpConfig } from "./config.ts";
 import type { PagePath } from "./page.ts";
-import { json, refusal } from "./replies.ts";
+import { json, refused } from "./replies.ts";
 import { checkPlace, MAX_BODY_BYTES } from "./requests.ts";
 
 const IDLE_TIMEOUT_S = 30;
@@ -90,8 +90,8 @@ export class HttpChannel {
   }
 
   private refuse(error: unknown): Response {
-    if (error instanceof Failure) return refusal(error);
+    if (error instanceof Failure) return refused(errorBody(error));
     this.services.log.warn("http.failed", { error: messageOf(error) });
-    return refusal(new Failure("internal", this.services.say.requestFailed));
+    return refused({ code: "internal", message: this.services.say.requestFailed });
   }
 }

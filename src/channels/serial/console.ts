@@ -16,7 +16,7 @@ export interface ConsoleParts {
   service: Service;
   saved: Saved;
   audit: Audit;
-  siteName(): string | undefined;
+  site: { name(): string | undefined };
 }
 
 /** The console on a serial port, which is opened again whenever it comes back. */
@@ -103,7 +103,7 @@ export class SerialConsole {
     });
     editor.typist = this.chat;
     const greeting = say.consoleGreeting(
-      oneLine(this.parts.siteName() ?? "hermes-edge"),
+      oneLine(this.parts.site.name() ?? "hermes-edge"),
       login.caller.role,
       extras !== undefined,
     );

@@ -5,14 +5,14 @@ import { listing, local, messageView } from "../../base/style.ts";
 import { moment } from "../../config/fields.ts";
 import type { RuleService } from "./operations.ts";
 
-const command = commandsOn<{ desk: RuleService }>("alarms");
+const command = commandsOn<{ ruleService: RuleService }>("alarms");
 
 export const ruleCommands = [
   command({
     name: "rules-list",
     summary: "List every rule, and the alarms of rules/",
     role: "viewer",
-    run: (_, { desk }) => desk.list(),
+    run: (_, { ruleService }) => ruleService.list(),
     returns: "`[{name, kind, state, does, last_run, problem, file}]`",
     print: (rules, paint) =>
       listing("This site has no rules.", ["RULE", "STATE", "LAST RUN", "DOES", "FILE", ""], paint, rules, (rule) => ({
@@ -37,8 +37,8 @@ export const ruleCommands = [
       z.strictObject({ name: givenName().optional(), since: moment.prefault("7d"), until: moment.optional() }),
     role: "viewer",
     timeoutMs: 10 * 60_000,
-    run: ({ name, since, until }, { desk, clock }, { signal }) =>
-      desk.replay(name, since(clock.now()), until?.(clock.now()), signal),
+    run: ({ name, since, until }, { ruleService, clock }, { signal }) =>
+      ruleService.replay(name, since(clock.now()), until?.(clock.now()), signal),
     returns:
       "[A replay](plans.md#replay): `{words, conflicts, rules: [{name, count, firings, writes}], resolution_s, covered_s, unrecorded}`",
     print: messageView,
@@ -52,7 +52,7 @@ export const ruleCommands = [
     role: "admin",
     byPerson: true,
     timeoutMs: null,
-    run: ({ name }, { desk }, { caller }) => desk.remove(name, caller),
+    run: ({ name }, { ruleService }, { caller }) => ruleService.remove(name, caller),
     returns: "`{removed}`",
     print: messageView,
   }),

@@ -32,13 +32,15 @@ export interface RuleParts {
 }
 
 /** The alarms and rules that a name stands for: one of them, or those of a file in `rules/`. With no name, all. */
-export function namesIn({ alarms, rules, origins }: SiteConfig, asked: string | undefined): string[] {
-  const all = [...alarms, ...rules].map(({ name }) => name);
+export function namesIn(config: SiteConfig, asked: string | undefined): string[] {
+  const all = [...config.alarms, ...config.rules].map(({ name }) => name);
   if (asked === undefined || all.includes(asked)) return asked === undefined ? all : [asked];
   const stemOf = (file: string) => file.replace(/^(?:.*\/)?|\.ya?ml$/g, "");
-  return [...origins].flatMap(([name, file]) =>
-    file.startsWith("rules/") && stemOf(file) === stemOf(asked) ? name.replace(/^\w+\./, "") : [],
-  );
+  return namesOfFiles(config, (file) => file.startsWith("rules/") && stemOf(file) === stemOf(asked));
+}
+
+function namesOfFiles({ origins }: SiteConfig, isWanted: (file: string) => boolean): string[] {
+  return [...origins].flatMap(([key, file]) => (isWanted(file) ? key.replace(/^\w+\./, "") : []));
 }
 
 /** Spoken rules, from the draft to the file, and what the commands for all rules do. */
@@ -74,7 +76,13 @@ export class RuleService {
         const { name, text } = ruleFileOf(given.rules, said, config(), (source) => this.wording.condition({ source }));
         const file = this.freeFile(name);
         const drafted = await this.checked(configEditor.preview({ [file]: text }, signal));
-        const test = await this.test(drafted, this.namesOf(drafted, file), clock.now() - WEEK_MS, undefined, signal);
+        const test = await this.test(
+          drafted,
+          namesOfFiles(drafted, (its) => its === file),
+          clock.now() - WEEK_MS,
+          undefined,
+          signal,
+        );
         const action = { tool: RULE_TOOL.name, arguments: given };
         if (rolloutFor(caller, config().agent.rollout) === "shadow")
           return {
@@ -100,7 +108,7 @@ export class RuleService {
     const proposal = asked?.startsWith("p-") ? await proposals.get(asked).catch(() => undefined) : undefined;
     const file = proposal?.kind === "rule" ? this.freeFile(proposal.name) : undefined;
     const site = await configEditor.preview(file ? { [file]: proposal?.text } : undefined, signal);
-    const names = file ? this.namesOf(site, file) : namesIn(site, asked);
+    const names = file ? namesOfFiles(site, (its) => its === file) : namesIn(site, asked);
     if (names.length === 0) throw new Failure("not_found", this.services.say.noRule(clip(asked ?? "…", 80)));
     return await this.test(site, names, fromMs, untilMs, signal);
   }
@@ -142,28 +150,14 @@ export class RuleService {
     const spoken = configs.flatMap((alarm): RuleView[] => {
       const [file, view] = [origins.get(`alarms.${alarm.name}`), alarms.find(alarm.name)?.view()];
       const state = view?.state === "out_of_service" ? "disabled" : "enabled";
-      return file
-        ? [
-            {
-              name: alarm.name,
-              kind: "alarm",
-              state,
-              does: `alarm when ${alarm.condition.source}`,
-              last_run: view?.since ?? null,
-              problem: null,
-              file,
-            },
-          ]
-        : [];
+      if (!file) return [];
+      const does = `alarm when ${alarm.condition.source}`;
+      return [{ name: alarm.name, kind: "alarm", state, does, last_run: view?.since ?? null, problem: null, file }];
     });
     return [
       ...rules.list().map((rule) => ({ ...rule, file: origins.get(`rules.${rule.name}`) ?? "config.yaml" })),
       ...spoken,
     ];
-  }
-
-  private namesOf({ origins }: SiteConfig, file: string): string[] {
-    return [...origins].flatMap(([key, its]) => (its === file ? key.replace(/^\w+\./, "") : []));
   }
 
   private freeFile(name: string): string {
