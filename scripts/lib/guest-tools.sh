@@ -1,7 +1,7 @@
-# Sourced by test-tools.sh: gets what test/support/guest.ts boots, which is Debian's arm64 kernel, busybox, libc and gpiod.
+# Sourced by test-tools.sh: gets what test/support/guest.ts boots, which is Debian's arm64 kernel, busybox, libc, gpiod and netcat.
 
 get_guest() {
-  local packages="busybox-static libc6 gpiod" modules="virtio_pci virtio_console xhci-pci ftdi_sio" folder staging
+  local packages="busybox-static libc6 gpiod netcat-openbsd libbsd0 libmd0" modules="virtio_pci virtio_console xhci-pci ftdi_sio" folder staging
   modules+=" virtio_blk ext4 crc32c_generic vfat nls_cp437 nls_ascii"
   unset TEST_GUEST
   apt_install qemu-system-arm cpio device-tree-compiler xz-utils || return

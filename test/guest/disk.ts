@@ -21,12 +21,12 @@ export function diskTests(booted) {
     const guest = booted();
     const drives = (line, level) =>
       until(() => guest.outputHistory(line).at(-1) === level, `line ${line} at ${level}`, WAIT_LIMIT_MS);
-    const expectProtected = async () => {
+    const expectProtected = async (send) => {
       await guest.setInput(5, 1);
       await box.logs("audit.lost", '"who":"hot"');
       await drives(1, 1);
       await guest.setInput(5, 0);
-      const { degraded, alarms } = (await box.json("status")).result;
+      const { degraded, alarms } = (await send("status")).result;
       expect(degraded).toContainEqual(expect.stringMatching(/^state\.db: /));
       expect(alarms[0]).toMatchObject({ name: "smoky", active: true, acknowledged: true });
     };
@@ -35,21 +35,23 @@ export function diskTests(booted) {
     await using box = await guestInstallation(guest, SITE, "root", "/disk");
     await box.start();
     await guest.setInput(4, 1);
-    await box.logs("alarm.raised");
+    await box.logs("alarm.raised", '"alarm":"smoky"');
     await guest.setInput(4, 0);
-    await box.json("ack smoky");
+    await box.call("ack", { alarm: "smoky" });
 
     await guest.sh("dd if=/dev/zero of=/disk/ballast bs=4k || true");
-    await expectProtected();
-    expect((await box.json("estop")).result.latched).toBe(true);
+    await expectProtected(box.call);
+    // The command line takes a daemon that is silent for a second to be frozen, and an emulated one may be that slow.
+    expect((await box.call("estop")).result.latched).toBe(true);
     await drives(0, 0);
 
     await box.stop("KILL");
     await guest.sh("mount -o remount,ro /disk");
     await box.start();
+    // On a read-only disk the daemon listens at a spare address, which the command line must find.
     expect((await box.json("estop-release")).result.message).toMatch(/^root released .* can't be written/);
     await drives(0, 1);
-    await expectProtected();
+    await expectProtected(box.json);
 
     await guest.sh("mount -o remount,rw /disk; rm /disk/ballast");
     await box.logs("state.gap");

@@ -93,7 +93,7 @@ export function gpioTests(booted) {
     await guest.pulseInput(5);
     await guest.setInput(4, 1);
     await box.logs("alarm.raised", "settled");
-    expect(await box.log()).not.toMatch(/"alarm\.raised"[^\n]*"alarm":"glitched"/);
+    expect(box.log()).not.toMatch(/"alarm\.raised"[^\n]*"alarm":"glitched"/);
 
     // Stopped, the daemon can only learn of these from the kernel's queue.
     await box.signal("STOP");
@@ -155,7 +155,7 @@ export function gpioTests(booted) {
     const busy = expect.stringContaining(`line 0 of /dev/${chip}: it is in use by "sysfs"`);
     const readings = await box.readingsOnce(({ door, fan }) => door === false && !/denied/.test(fan));
     expect(readings).toEqual({ door: false, fan: busy, float: false });
-    expect((await box.json("status")).result.devices[0].error).toEqual(busy);
+    expect((await box.call("status")).result.devices[0].error).toEqual(busy);
     await otherProgram("release 0");
     await movesTo(0, [1]);
 

@@ -7,21 +7,29 @@ let homes = 0;
 export async function guestInstallation(guest, config, user = "root", folder) {
   const work = `/tmp/home${++homes}`;
   const home = folder ?? work;
-  const log = `${work}/daemon.log`;
   await guest.put(`${home}/config.yaml`, JSON.stringify(config));
   await guest.put(`${work}/exec`, `echo $$ >"$1"; shift; exec hermes-edge "$@" --home ${home}`);
   await guest.sh(`chown -R ${user} ${home} ${work}`);
   const command = (pidFile, words) => `su ${user} -c 'PATH=/usr/local/bin /bin/sh ${work}/exec ${pidFile} ${words}'`;
+  let logStart = 0;
+  let isRunning = false;
+  const exitStatus = () => /^exited (\d+)\n/m.exec(box.log())?.[1];
+  const logShows = (condition, what) => until(condition, () => `${what} in:\n${box.log()}`, WAIT_LIMIT_MS);
   const box = {
-    /** The envelope. */
+    /** The envelope, from the command line. Under emulation, each start of the binary takes seconds. */
     async json(words) {
       const { stdout, stderr } = await guest.run(command("/dev/null", `${words} --json`));
       if (!stdout) throw new Error(`${words} printed nothing:\n${stderr}`);
       return JSON.parse(stdout);
     },
+    /** The envelope, straight from the daemon's socket. */
+    async call(name, given = {}) {
+      const request = JSON.stringify({ command: name, arguments: given });
+      return JSON.parse(await guest.sh(`echo '${request}' | nc.openbsd -U ${home}/control.sock`));
+    },
     /** Each point's value if it is good, or else why it isn't. */
     async readings() {
-      const { result } = await box.json("read");
+      const { result } = await (isRunning ? box.call("read") : box.json("read"));
       const shown = ({ quality, value, error }) => (quality === "good" ? value : (error ?? quality));
       return Object.fromEntries(result.map((reading) => [reading.name, shown(reading)]));
     },
@@ -36,22 +44,27 @@ export async function guestInstallation(guest, config, user = "root", folder) {
       return readings;
     },
     async start() {
-      await guest.sh(`rm -f ${work}/status; : >${log}`);
-      await guest.sh(`(set +e; ${command(`${work}/pid`, "run")}; echo $? >${work}/status) >>${log} 2>&1 &`);
+      logStart = guest.log().length;
+      await guest.sh(`(set +e; ${command(`${work}/pid`, "run")}; echo "exited $?") 2>&1 | cat >&4 2>&4 &`);
+      isRunning = true;
       await box.logs("ready");
     },
     signal: (name) => guest.sh(`kill -${name} $(cat ${work}/pid)`),
     /** Gives the exit status. */
     async stop(signal = "TERM") {
       await box.signal(signal);
-      await guest.until(`test -s ${work}/status`, `cat ${log}`);
-      return Number(await guest.sh(`cat ${work}/status`));
+      isRunning = false;
+      return Number(await logShows(exitStatus, "the exit"));
     },
     /** Waits for an event in the daemon's log whose line has the text. */
-    logs: (event, text = "") => guest.until(`grep '"event":"${event}"' ${log} | grep -F '${text}'`, `cat ${log}`),
-    log: () => guest.sh(`cat ${log}`),
+    logs(event, text = "") {
+      const isMeant = (line) => line.includes(`"event":"${event}"`) && line.includes(text);
+      return logShows(() => box.log().split("\n").some(isMeant), `${event} ${text}`);
+    },
+    /** What the daemon has logged since its last start. */
+    log: () => guest.log().slice(logStart),
     async [Symbol.asyncDispose]() {
-      if ((await guest.run(`test -s ${work}/pid -a ! -e ${work}/status`)).status === 0) await box.stop("KILL");
+      if (isRunning && exitStatus() === undefined) await box.stop("KILL");
     },
   };
   return box;

@@ -56,7 +56,10 @@ export function serialTests(booted) {
     await using meter = await pluggedMeter(guest);
     await using box = await guestInstallation(guest, meterAt("baud=9600&parity=even"));
     await box.start();
-    expect((await box.json("write limit 3345")).result).toMatchObject({ status: "done", previous: 10 });
+    expect((await box.call("write", { point: "limit", value: 3345 })).result).toMatchObject({
+      status: "done",
+      previous: 10,
+    });
     expect(meter.holding.get(0)).toBe(3345);
     expect(guest.serialSettings()).toEqual({ baud: 9600, frame: "8E1" });
 

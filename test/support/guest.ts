@@ -11,10 +11,14 @@ const ARM64_BINARY = join(import.meta.dir, "../../dist/hermes-edge-linux-arm64")
 const SCRIPTS = join(import.meta.dir, "../guest");
 const MACHINE = ["-M", "virt", "-accel", "tcg", "-cpu", "cortex-a53", "-nodefaults", "-nic", "none"];
 const TRACES = ["pl061_set_output", "usb_serial_set_baud", "usb_serial_set_data"];
+/** Page table isolation, which KASLR turns on, makes QEMU flush its TLB at each system call. */
+const KERNEL_FLAGS = "console=ttyAMA0 quiet panic=-1 cryptomgr.notests nokaslr mitigations=off init_on_alloc=0";
+/** A try starts several processes on the guest's one core, which is then missing to whatever is being waited for. */
+const REST_BETWEEN_TRIES_MS = 250;
 
 /** For a test or a hook, and for one wait in it. Emulation on a loaded machine is slow. */
-export const GUEST_LIMIT_MS = 600_000;
-export const WAIT_LIMIT_MS = 120_000;
+export const GUEST_LIMIT_MS = 900_000;
+export const WAIT_LIMIT_MS = 300_000;
 
 /** The board's own chip, with edge interrupts. Its eight lines are given the names GPIO0 to GPIO7. */
 export const PL061 = { label: "9030000.pl061", node: "/pl061@9030000", directions: 0x9030400 };
@@ -46,9 +50,10 @@ export async function bootGuest({ image, serial } = {}) {
       [
         ...["qemu-system-aarch64", ...MACHINE, "-display", "none", "-no-reboot", "-serial", `file:${at("console")}`],
         ...["-kernel", join(process.env.TEST_GUEST, "kernel"), "-initrd", at("initrd"), ...system],
-        ...["-append", `console=ttyAMA0 quiet panic=-1 cryptomgr.notests ${image ? "root=/dev/vda2" : "mem=1022M"}`],
+        ...["-append", `${KERNEL_FLAGS} ${image ? "root=/dev/vda2" : "mem=1022M"}`],
         ...["-device", "qemu-xhci", "-device", "virtio-serial-pci", "-device", "virtserialport,chardev=shell"],
         ...["-chardev", `socket,id=shell,path=${at("shell")}`, "-qmp", `unix:${at("monitor")}`],
+        ...["-chardev", `file,id=log,path=${at("log")}`, "-device", "virtserialport,chardev=log"],
         ...(serial ? adapter : []),
         ...["-qtest", `unix:${at("wires")}`, "-qtest-log", "none"],
         ...["-D", at("trace"), ...TRACES.flatMap((event) => ["-trace", event])],
@@ -60,7 +65,7 @@ export async function bootGuest({ image, serial } = {}) {
       throw new Error(`The guest stopped.\n${await qemu.stderr.text()}\n${kernelSaid}`);
     });
     await Promise.race([Promise.all([shell.next(), monitor.next()]), died]);
-    const guest = new Guest(shell, monitor, wires, at("trace"), stop);
+    const guest = new Guest(shell, monitor, wires, { trace: at("trace"), log: at("log") }, stop);
     await guest.command("qmp_capabilities");
     return guest;
   } catch (error) {
@@ -76,7 +81,7 @@ class Guest {
     private readonly shell,
     private readonly monitor,
     private readonly wires,
-    private readonly traceFile,
+    private readonly files,
     /** A power cut. */
     readonly stop,
   ) {}
@@ -101,9 +106,19 @@ class Guest {
 
   /** Waits until a script succeeds. `explain` is a script whose output goes into the error if it never does. */
   async until(script, explain = "dmesg | tail") {
-    await until(async () => (await this.run(script)).status === 0, script, WAIT_LIMIT_MS).catch(async (error) => {
+    const succeeds = async () => {
+      if ((await this.run(script)).status === 0) return true;
+      await Bun.sleep(REST_BETWEEN_TRIES_MS);
+      return false;
+    };
+    await until(succeeds, script, WAIT_LIMIT_MS).catch(async (error) => {
       throw new Error(`${error.message}\n${(await this.run(explain)).stdout}`);
     });
+  }
+
+  /** All that scripts have written to descriptor 4. Reading it costs the guest nothing. */
+  log() {
+    return readFileSync(this.files.log, "utf8");
   }
 
   /** For small files. */
@@ -195,7 +210,7 @@ class Guest {
   }
 
   private traced(pattern) {
-    return [...readFileSync(this.traceFile, "utf8").matchAll(pattern)].map((match) => match.slice(1));
+    return [...readFileSync(this.files.trace, "utf8").matchAll(pattern)].map((match) => match.slice(1));
   }
 }
 
