@@ -16,7 +16,7 @@ export function launch(
     running.stdout += decoder.decode(bytes, { stream: true });
   };
   const streams = terminal ? { terminal: { cols: 120, rows: 40, data } } : { stdin, stderr: "pipe" };
-  const child = Bun.spawn([binary, ...words], { cwd, env: { TERM: "xterm", ...env }, ...streams });
+  const child = Bun.spawn([binary, ...words], { cwd, env: { TERM: "xterm", TMPDIR: tmpdir(), ...env }, ...streams });
   const gather = async (name) => {
     for await (const text of child[name].pipeThrough(new TextDecoderStream())) running[name] += text;
   };

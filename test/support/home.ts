@@ -31,7 +31,7 @@ export function roomConfig(port, { device = {}, points = {}, ...sections } = {})
       plc: {
         driver: "modbus",
         url: `tcp://127.0.0.1:${port}`,
-        poll: "20ms",
+        poll: "100ms",
         timeout: "20s",
         ...device,
         points: {

@@ -5,10 +5,13 @@ import { Runtime } from "../../src/runtime/runtime.ts";
 import { scriptedDevice } from "./device.ts";
 import { roomConfig, tempHome } from "./home.ts";
 
+// A runtime collects all garbage when it has started, to be small. In the tests' large process that is half the cost of a site.
+Bun.gc = () => {};
+
 /** The whole runtime in this process, on a scripted device. With `serve: false` nothing polls. */
 export async function openSite(sections = {}, { clock = systemClock, serve = true, registers, prepare } = {}) {
   const device = await scriptedDevice(registers);
-  const home = tempHome(roomConfig(device.port, sections));
+  const home = tempHome(roomConfig(device.port, { ...sections, device: { poll: "20ms", ...sections.device } }));
   const site = Object.assign(siteOn(home, { clock, serve }), {
     device,
     async [Symbol.asyncDispose]() {
