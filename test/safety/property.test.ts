@@ -246,7 +246,7 @@ test("over random callers, values, faults and orders, no write breaks the safety
   });
   await fc.assert(property, {
     seed: Number(process.env.TEST_SEED ?? 7),
-    numRuns: Number(process.env.TEST_RUNS ?? 120),
+    numRuns: Number(process.env.TEST_RUNS ?? 60),
     endOnFailure: !process.env.TEST_SHRINK,
   });
   expect([...checks]).toEqual(

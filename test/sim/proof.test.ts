@@ -2,11 +2,16 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { FAULTS, pathOf } from "../../scripts/lib/planted-faults.ts";
 import { trySeed } from "../../src/sim/proof/search.ts";
+import { tempHome } from "../support/home.ts";
 
 const scripts = join(import.meta.dir, "../../scripts");
 
 test("300 seeds break no promise", async () => {
-  const { stdout, exitCode } = await Bun.$`SIMULATE_CORES=1 ${scripts}/simulate 300`.quiet().nothrow();
+  using place = tempHome();
+  const program = join(place.folder, "simulate");
+  // scripts/simulate compiles it to machine code, which takes longer than these few seeds do.
+  await Bun.$`${process.execPath} build --compile --format=esm --external serialport ${scripts}/lib/simulate.ts --outfile ${program}`.quiet();
+  const { stdout, exitCode } = await Bun.$`SIMULATE_CORES=1 ${program} 300`.quiet().nothrow();
   expect(String(stdout)).toMatch(/^300 seeds, \d{4,} writes judged, 0 violations/);
   expect(exitCode).toBe(0);
 }, 300_000);
@@ -28,9 +33,10 @@ test("a seed gives the same history each time", async () => {
   for (let seed = 1; seed <= 20; seed++) expect(await historyOf(seed)).toEqual(await historyOf(seed));
 });
 
+// One that an early seed catches. `scripts/simulate --planted` tries them all.
 test("a planted fault is caught, with its seed and a short history", async () => {
-  const told = await Bun.$`${process.execPath} ${scripts}/lib/planted-faults.ts ${"a write goes past a rule"}`.text();
-  expect(told).toMatch(/^Seed \d+ broke "a write isn't done and then undone"/);
+  const told = await Bun.$`${process.execPath} ${scripts}/lib/planted-faults.ts ${"a rule outranks an alarm"}`.text();
+  expect(told).toMatch(/^Seed \d+ broke "a hold keeps others out"/);
   expect(told.match(/"kind"/g).length).toBeLessThan(4);
 }, 300_000);
 
