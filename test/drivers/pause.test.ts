@@ -40,10 +40,10 @@ test("over TCP, a reply that came while the daemon was stopped is no miss", asyn
   using device = await scriptedDevice({ holding: [7] });
   device.intercept = ({ reply }) => far.hear(reply) || true;
   expect(await healthAfterPauses(`tcp://127.0.0.1:${device.port}`, far)).toMatchObject({ online: true, errors: 0 });
-}, 30_000);
+});
 
 test("over a serial port, a reply that came while the daemon was stopped is no miss", async () => {
   const far = farEnd();
   await using port = await pluggablePort(() => far.hear(() => port.send(withCrc([1, 3, 2, 0, 7]))));
   expect(await healthAfterPauses(`rtu://${port.path}`, far)).toMatchObject({ online: true, errors: 0 });
-}, 30_000);
+});

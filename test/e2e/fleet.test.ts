@@ -49,7 +49,7 @@ beforeAll(async () => {
   await Promise.all(Array.from({ length: 10 }, (_, at) => start(at + 1)));
   for (const number of [1, 2, 4])
     await until(async () => (await boxes[number].json("fleet")).result.filter(({ online }) => online).length === 10);
-}, 60_000);
+});
 afterAll(() => stack.disposeAsync());
 
 const fanOf = async (number) => (await boxes[number].json("read", "fan")).result[0].value;

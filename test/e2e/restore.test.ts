@@ -248,4 +248,4 @@ test("a restore that is killed at any of its steps has happened whole, or not at
     expect([".env", "skills/a/.env", "rules/a.yaml"].filter((path) => !existsSync(join(folder, path)))).toEqual([]);
   }
   expect(outcomes.join()).toMatch(/^(?:now,){3,}(?:then,){10,}then$/);
-}, 180_000);
+});

@@ -224,7 +224,7 @@ test("no viewer, log or backup gets a secret, and no viewer or log an admin's wo
   }
   for (const words of [["trace", run], ["runs"], ["events"], ["memory", "list"]])
     expect((await box.run(...words)).stdout).toContain(SAID);
-}, 180_000);
+});
 
 test("controls in a user's text reach no log, export or JSON raw, and a stop's reason stays on its line", async () => {
   const sly = "a\u009b31m\u202eb\u2028c";

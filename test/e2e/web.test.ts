@@ -97,7 +97,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await until(async () => (await lineOf()) === "none");
     expect(await page.locator("img").count()).toBe(0);
     expect(page.complaints).toEqual([]);
-  }, 120_000);
+  });
 
   test("an output's page says who has it, and why", async () => {
     await using site = await httpSite();
@@ -107,7 +107,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.getByLabel("Point").selectOption("rack3_fan");
     await page.sees("rack3_temp (45 °C) > 40");
     expect(page.complaints).toEqual([]);
-  }, 120_000);
+  });
 
   test("the stop gets through while chats hold every connection that the browser has", async () => {
     using model = scriptedModel(() => new Promise(() => {}));
@@ -126,7 +126,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.press("Stop now");
     await page.clock.runFor(500);
     await until(async () => (await site.post("status")).result.stop);
-  }, 120_000);
+  });
 
   test("values that fall behind on a slow link don't look live", async () => {
     await using site = await httpSite();
@@ -151,7 +151,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     }, 100);
     await page.sees("Nothing below is live.").finally(() => clearInterval(falling));
     await front.stop(true);
-  }, 120_000);
+  });
 
   test("on a phone, every view opens and fits, with a replay, a shadow review and a trace", async () => {
     const task = { role: "operator", rollout: "shadow", steps: [{ set: "fan1_speed", to: 61 }] };
@@ -193,7 +193,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.locator("rect.span").waitFor();
     expect(page.url()).not.toContain("token");
     expect(page.complaints).toEqual([]);
-  }, 120_000);
+  });
 
   test("of 1,000 points only those in sight are kept up, a viewer has no controls, and a revoked token is signed out", async () => {
     const many = Array.from({ length: 1000 }, (_, at) => [
@@ -215,7 +215,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     expect(await page.locator("form").count()).toBe(0);
     await site.box.run("token", "revoke", "the-viewer");
     await page.getByLabel("Token").waitFor();
-  }, 120_000);
+  });
 });
 
 test("each of the page's words has its Chinese", async () => {

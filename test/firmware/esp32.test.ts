@@ -33,7 +33,7 @@ describe.skipIf(!process.env.TEST_FIRMWARE).each(BOARDS)(`the sketch on a stand-
   let program;
   beforeAll(async () => {
     program = await buildOnStandIn(target, SKETCH);
-  }, 120_000);
+  });
 
   /** Booted with its stop closed. A reply may take several turns of the loop, so `ask` waits for it. */
   function start(settings = {}) {
@@ -199,7 +199,7 @@ describe.skipIf(!process.env.TEST_FIRMWARE).each(BOARDS.slice(0, 2))(`the minima
   let program;
   beforeAll(async () => {
     program = await buildOnStandIn(target, MINIMAL);
-  }, 120_000);
+  });
 
   test("it reads a pin that was never set", () => {
     using board = bench({ drive: "4 1" }, program);

@@ -21,7 +21,7 @@ describe.if(hasTools)("a release", () => {
     const script = 'source scripts/lib/setup.sh; source scripts/lib/package.sh; COMPRESSION=1 package "$@"';
     await $`bash -c ${script} package ${process.arch} ${BINARY} ${work.folder}`.cwd(PROJECT);
     await $`dpkg-deb -R ${at(readdirSync(work.folder).find((name) => name.endsWith(".deb")))} ${at("deb")}`;
-  }, 120_000);
+  });
   afterAll(() => work[Symbol.dispose]());
 
   test("has the same files in its .deb and its tarball, and none of them is the user's data", async () => {
@@ -134,7 +134,6 @@ describe.if(hasTools)("a release", () => {
         expect(await $`mtype -i ${at("out.img")}@@4M ::config.txt`.text()).toContain("enable_uart=1");
         await $`rm ${at("out.img")}`;
       },
-      120_000,
     );
 
     test.if(Boolean(process.env.TEST_MODEL))(
@@ -162,7 +161,6 @@ describe.if(hasTools)("a release", () => {
         await ollama.child.exited;
         expect(embeddings[0]).toHaveLength(384);
       },
-      120_000,
     );
 
     test("with --user and --wifi has a login and a network for the first boot", async () => {
@@ -190,7 +188,7 @@ describe.if(hasTools)("a release", () => {
 
       const { stderr } = await image(await makeBase("bookworm.img"), "no.img", ...login.slice(0, 4));
       expect(String(stderr)).toContain("needs a base that reads cloud-init's files");
-    }, 120_000);
+    });
 
     test.each(["FEATURE_C30", "FEATURE_R30", "FEATURE_I30"])(
       "with the unknown %s asks for a newer e2fsprogs",
@@ -226,6 +224,6 @@ describe.if(hasTools)("a release", () => {
       }
       expect(readdirSync(work.folder).filter((name) => name.startsWith("no.img"))).toEqual([]);
       expect(existsSync(good)).toBe(true);
-    }, 120_000);
+    });
   });
 });
