@@ -15,9 +15,9 @@ export async function bundledTools() {
   await site.start();
   try {
     await site.get("skills-list");
-    const { toolbox } = site.runtime.agentStack;
+    const { agentStack, learning } = site.runtime;
     // The library's own list has those that are off until `agent.tools` names them.
-    const all = [...toolbox.tools, ...toolbox.library.settings.skills.flatMap(({ tools }) => tools)];
+    const all = [...agentStack.toolbox.tools, ...learning.library.settings.skills.flatMap(({ tools }) => tools)];
     return [...new Map(all.map((tool) => [tool.name, specOf(tool)])).values()];
   } finally {
     await site.runtime.stop("asked");
