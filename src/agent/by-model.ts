@@ -6,23 +6,22 @@ import { clip, oneLine, printable } from "../base/text.ts";
 import type { Turn } from "../memory/transcripts.ts";
 import type { Model } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
-import type { Completion, Message, ModelRequest, ToolSpec } from "../models/provider.ts";
+import type { Completion, Message, ModelRequest, ToolCall, ToolSpec } from "../models/provider.ts";
 import { estimateTokens } from "../models/tokens.ts";
 import type { Plant } from "../plant/plant.ts";
 import type { Point } from "../plant/point.ts";
-import { movedBy } from "../plant/values.ts";
 import type { Tool } from "../skills/load.ts";
-import { describeAlarm } from "./by-code.ts";
+import { describeAlarm } from "./answers.ts";
 import { PLAN_TOOL } from "./drafts.ts";
 import { answerGrammar, replyGrammar } from "./grammar.ts";
-import { hasGoal } from "./intent/goals.ts";
-import type { Intent } from "./intent/intent.ts";
+import type { Names } from "./language/names.ts";
 import { converse, type ModelReply } from "./loop.ts";
+import type { Intent } from "./mandate.ts";
 import type { Offer } from "./offer.ts";
 import type { AgentParts } from "./parts.ts";
 import { asData, buildPrompt, type Exchange, type PromptParts, toolLine, valueLine, versionOf } from "./prompt.ts";
 import { type Facts, falseClaim } from "./reply/claims.ts";
-import { falseNumber, type Grounds } from "./reply/numbers.ts";
+import { type Grounds, ungrounded } from "./reply/grounds.ts";
 import { parseReply, type Reply } from "./reply/parse.ts";
 import { AnswerStream } from "./reply/stream.ts";
 import { Route } from "./route.ts";
@@ -32,13 +31,14 @@ import { mayUse, specOf } from "./toolbox.ts";
 /** A site with no more points than this shows them all to a question that names none, which saves the model a step. */
 const SMALL_SITE_POINTS = 12;
 const MAX_SHOWN_ALARMS = 5;
-/** Only such a question needs more points than those that its words fit. */
-const SEEKS_CAUSE = /\b(?:why|how come|caus\w+|reason|wrong|explain|else|other|rest)\b|为什么|怎么回事|原因|其他/i;
+/** An order that names no output is offered each of them, on a site with no more than this. */
+const MAX_OFFERED_OUTPUTS = 24;
 
 /** All that a model is given for one run. */
 export interface ModelInput {
   run: Run;
   intent: Intent;
+  names: Names;
   models: Models;
   fixed: Message;
   history: readonly Turn[];
@@ -89,7 +89,7 @@ class Thinker {
     return await this.route.attempt(async (model) => {
       const stream = new AnswerStream(
         run.show.bind(run),
-        (text) => !falseClaim(text, facts) && !falseNumber(text, facts),
+        (text) => !falseClaim(text, facts) && !ungrounded(text, facts),
       );
       try {
         const completion = await this.complete(model, this.request(model, prompt, isLast), stream);
@@ -175,48 +175,46 @@ class Thinker {
     const { run, intent } = this.input;
     const { shown } = this;
     const drafting = others.filter(({ name }) => this.parts.toolbox.isDraft(name));
+    const { mandate, kind, complex } = intent;
     // A plan is steered as a single write is: not towards outputs that the words don't single out.
-    const isGuesswork = drafting.some(({ name }) => name === PLAN_TOOL.name) && intent.likely?.length === 0;
+    const isGuesswork = drafting.some(({ name }) => name === PLAN_TOOL.name) && mandate?.named.length === 0;
     if (isGuesswork) return answerGrammar();
     if (drafting.length > 0) return replyGrammar([], [], undefined, drafting);
     const touched = new Set(run.actions.map((action) => action.arguments.point));
     const tried = new Set(this.parts.toolbox.effects(run).map((action) => action.arguments.point));
     const canWrite = mayWrite && this.parts.toolbox.hasEffect("write_point") && mayUse(run, "write_point");
-    const outputs = (points: readonly Point[]) =>
-      points.filter((point) => canWrite && point.write && intent.mandate?.allows(point));
-    const named = outputs(intent.likely?.map(({ point }) => point) ?? intent.targets);
-    const candidates = named.length > 0 || intent.kind !== "command" || intent.likely ? named : outputs(shown);
-    const oneGoal = intent.kind === "command" && !intent.complex && named.length > 0;
-    const isAllShown =
-      intent.kind === "question" && intent.confidence > 0 && !run.background && !SEEKS_CAUSE.test(run.request);
-    const unread =
-      oneGoal || (isAllShown && !intent.complex) || !mayUse(run, "read_point")
-        ? []
-        : this.parts.plant.points.filter((point) => !shown.includes(point) && !touched.has(point.name));
-    const finished = !intent.complex && tried.size > 0;
-    const untried = finished ? [] : candidates.filter(({ name }) => !tried.has(name));
-    const goalOf = (point: Point) => {
-      const { to, by } = intent.likely?.find((order) => order.point === point) ?? {};
-      const from = this.parts.plant.value(point.name);
-      return (
-        intent.mandate?.goal(point) ?? (by !== undefined && typeof from === "number" ? movedBy(point, from, by) : to)
-      );
-    };
-    return replyGrammar(unread, untried, goalOf, others);
+    const { points } = this.parts.plant;
+    const allowed = (some: readonly Point[]) =>
+      some.filter((point) => canWrite && point.write && mandate?.allows(point)).slice(0, MAX_OFFERED_OUTPUTS + 1);
+    const named = allowed(mandate?.named ?? []);
+    const open =
+      kind === "command" ? [shown, points.filter(({ write }) => write).slice(0, MAX_OFFERED_OUTPUTS + 1)] : [];
+    const candidates =
+      [named, ...open.map(allowed)].find(({ length }) => length > 0 && length <= MAX_OFFERED_OUTPUTS) ?? [];
+    // Left nothing else to do, a small model reads some other point, and reports that.
+    const mayLookAround = mayUse(run, "read_point") && (intent.isGeneral || complex);
+    const unread = mayLookAround ? points.filter((point) => !shown.includes(point) && !touched.has(point.name)) : [];
+    const untried = !complex && tried.size > 0 ? [] : candidates.filter(({ name }) => !tried.has(name));
+    return replyGrammar(unread, untried, (point) => mandate?.goal(point), others);
   }
 
   private checked(reply: Reply, facts: Facts & Grounds): Reply {
     if (reply.kind === "invalid") return reply;
     if (reply.kind === "call") {
       const { run, intent, offer } = this.input;
-      const error = this.parts.toolbox.objection(run, reply.call, intent, offer.tools);
+      const { toolbox } = this.parts;
+      const calls = [reply.call, ...reply.others].filter(({ name }) => toolbox.hasEffect(name));
+      const distinct = (keyOf: (call: ToolCall) => string) => new Set(calls.map(keyOf)).size;
+      if (distinct((call) => toolbox.identity(call)) > distinct((call) => toolbox.subject(call)))
+        return { kind: "invalid", error: "Its calls contradict each other, so none was run" };
+      const error = toolbox.objection(run, reply.call, intent, offer.tools);
       return error ? { kind: "invalid", error } : reply;
     }
     const text = printable(reply.text);
     const claim = falseClaim(text, facts);
     const error = claim
       ? `No tool result bears out "${clip(claim.trim(), 120)}"`
-      : (falseNumber(text, facts) ?? this.unreached());
+      : (ungrounded(text, facts) ?? this.unreached());
     return error ? { kind: "invalid", error } : { kind: "answer", text };
   }
 
@@ -224,16 +222,24 @@ class Thinker {
   private unreached(): string | undefined {
     const { run, intent } = this.input;
     const tried = this.parts.toolbox.effects(run).map((action) => action.arguments.point);
-    const left = intent.likely?.find(
-      (order) => hasGoal(order) && intent.mandate?.allows(order.point) && !tried.includes(order.point.name),
+    const { mandate } = intent;
+    const left = mandate?.expected.find(
+      (point) => mandate.goal(point) !== undefined && mandate.allows(point) && !tried.includes(point.name),
     );
-    if (!left || this.hasReminded || intent.risk === "none" || !hasRole(run.caller, "operator")) return undefined;
+    if (
+      !left ||
+      mandate?.isConditional ||
+      this.hasReminded ||
+      intent.risk === "none" ||
+      !hasRole(run.caller, "operator")
+    )
+      return undefined;
     this.hasReminded = true;
-    return `${left.point.name} hasn't been changed. If that was asked for, call write_point`;
+    return `${left.name} hasn't been changed. If that was asked for, call write_point`;
   }
 
   private facts(): Facts & Grounds {
-    const { run, intent, history, offer, recalled } = this.input;
+    const { run, intent, names, history, offer, recalled } = this.input;
     const { plant, toolbox } = this.parts;
     const effects = toolbox.effects(run);
     const changeAsked = intent.kind !== "question";
@@ -241,16 +247,20 @@ class Thinker {
     const earlier = changeAsked ? [] : history.flatMap((turn) => turn.written);
     const subjectOf = (action: Action) => toolbox.subject({ name: action.tool, arguments: action.arguments });
     const done = new Set(effects.filter(({ status }) => status === "done").map(subjectOf));
+    const touched = [...effects.map((action) => action.arguments.point), ...(history.at(-1)?.points ?? [])];
+    const related = [...intent.targets, ...touched.flatMap((name) => plant.find(String(name)) ?? [])];
     return {
       lexicon: plant.lexicon,
       changeAsked,
+      names,
+      isStopped: this.parts.stop() !== undefined,
+      related: intent.isGeneral || recalled.length + offer.advice.length > 0 ? undefined : related,
       told: [
-        run.request,
-        ...recalled,
-        ...offer.advice,
-        ...run.actions.map(({ message }) => message),
-        ...history.map(({ reply }) => reply),
-      ].join(" "),
+        ...[run.request, ...recalled, ...offer.advice].map((text) => ({ text })),
+        ...[...history.flatMap(({ actions }) => actions), ...run.actions].map(
+          ({ message: text, arguments: { point } }) => ({ text, point }),
+        ),
+      ],
       targets: intent.targets,
       written: new Map([...earlier, ...toolbox.written(run)]),
       anyDone: earlier.length > 0 || done.size > 0,
@@ -264,10 +274,14 @@ function rawText({ text, calls }: Completion): string {
   return text + calls.map((call) => JSON.stringify(call)).join("\n");
 }
 
-function pointsToShow({ kind, targets, complex, likely }: Intent, alarms: readonly AlarmView[], plant: Plant): Point[] {
+function pointsToShow(
+  { kind, targets, complex, isGeneral }: Intent,
+  alarms: readonly AlarmView[],
+  plant: Plant,
+): Point[] {
   if (kind === "command" && !complex && targets.some((point) => point.write)) return targets;
   const others =
-    plant.points.length <= SMALL_SITE_POINTS && (targets.length === 0 || complex || !likely)
+    plant.points.length <= SMALL_SITE_POINTS && (targets.length === 0 || complex || isGeneral)
       ? plant.points
       : alarms.flatMap(({ point }) => plant.find(point ?? "") ?? []);
   return [...new Set([...targets, ...others])];

@@ -3,7 +3,9 @@ import * as z from "zod";
 import { scalar } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
 
-const MAX_PLAN_STEPS = 16;
+export const MAX_PLAN_STEPS = 16;
+/** As a step's `log`: what the steps before it have found and done. */
+export const RESULT = "{{ result }}";
 const condition = z.string().min(1).max(300);
 
 const planStep = z

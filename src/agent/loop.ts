@@ -61,7 +61,12 @@ export async function converse(parts: LoopParts): Promise<string> {
     parts.signal.throwIfAborted();
     if (PERSON_DECLINED.includes(action.error?.code ?? "") || parts.isFinal?.(action)) return "";
     keep(
-      callExchange(reply.call, action, reply.more ? " Only this first call was run." : "", parts.isLong?.(action.tool)),
+      callExchange(
+        reply.call,
+        action,
+        reply.others.length > 0 ? " Only this first call was run." : "",
+        parts.isLong?.(action.tool),
+      ),
     );
     if (action.error) spent.set(parts.identity(reply.call), action);
     if (parts.hasEffect(action.tool) && action.status !== "refused") spent.set(parts.subject(reply.call), action);

@@ -2,12 +2,13 @@ import * as z from "zod";
 import { commandsOn, limitFlag } from "../base/command.ts";
 import { Failure } from "../base/errors.ts";
 import { type Call, hasRole } from "../base/operation.ts";
+import { inSlices } from "../base/slices.ts";
 import { howToDecide, listing, local, traceLine } from "../base/style.ts";
 import { clip, oneLine, printable } from "../base/text.ts";
 import type { Approvals } from "../safety/approvals.ts";
 import type { Agent } from "./agent.ts";
-import { isStopRequest } from "./intent/stop.ts";
-import type { Answer, RunSummary } from "./run.ts";
+import type { Words } from "./language/words.ts";
+import type { Answer, Dispatch, RunSummary } from "./run.ts";
 import { isVisible, type RunLog } from "./run-log.ts";
 
 const MAX_REQUEST_CHARS = 4000;
@@ -15,15 +16,18 @@ const MAX_REQUEST_CHARS = 4000;
 const runId = () => z.strictObject({ run: z.string().min(1).max(64) });
 
 /** A run that failed is an error, unless it used a tool first: the caller must still learn of that. */
-function answerOf({ reply, run, actions, error }: RunSummary): Answer {
+function answerOf({ reply, run, actions, question, error }: RunSummary): Answer {
   if (error && actions.length === 0) throw new Failure(error.code, reply);
-  return { reply, run, actions };
+  return { reply, run, actions, question };
 }
 
 interface Parts {
   /** Throws when no run may start now. */
   agent(): Agent;
   runs: RunLog;
+  service: { dispatch: Dispatch };
+  config(): { site: { words: Words } };
+  channels: { peers: readonly { name: string }[] };
   approvals: Approvals;
   /** Engages the emergency stop, and gives its report. */
   estop(reason: string, call: Call): Promise<string>;
@@ -46,16 +50,23 @@ export const agentCommands = [
     waitsForModel: true,
     timeoutMs: null,
     confirms: true,
-    async run({ text, conversation }, { agent, estop, say }, call): Promise<Answer> {
-      if (text.length > MAX_REQUEST_CHARS) throw new Failure("too_large", say.tooLong(MAX_REQUEST_CHARS));
+    async run({ text, conversation }, { agent, estop, service, config, channels, say }, call): Promise<Answer> {
+      const { stopIn, mentionOf } = await import("./language/stop.ts");
+      const stop = await inSlices(stopIn(text.slice(0, MAX_REQUEST_CHARS), config().site.words), { isUrgent: true });
+      const box = stop === "engage" ? channels.peers.find(({ name }) => mentionOf(name, text))?.name : undefined;
+      // "gw4: emergency stop" is not for this box. "Emergency stop, fire at gw4" may be.
+      if (box && mentionOf(box, text)?.index === 0) throw new Failure("forbidden", say.peerStop(box));
       // It must work with the agent busy or gone, so it is no run of the agent's.
-      if (isStopRequest(text) && !call.caller.via && call.caller.run === undefined) {
-        const reply = await estop(text, call);
-        return { reply, run: "", actions: [{ tool: "estop", arguments: {}, status: "done", message: reply }] };
+      if (stop === "engage" && !call.caller.via && call.caller.run === undefined) {
+        const message = await estop(clip(text, 500), call);
+        const reply = box ? `${message}\n${say.peerStop(box)}` : message;
+        return { reply, run: "", actions: [{ tool: "estop", arguments: {}, status: "done", message }] };
       }
-      return answerOf(await agent().ask(text, conversation, call));
+      if (text.length > MAX_REQUEST_CHARS) throw new Failure("too_large", say.tooLong(MAX_REQUEST_CHARS));
+      const dispatch: Dispatch = (...given) => service.dispatch(...given);
+      return answerOf(await agent().ask({ text, conversation, stop, dispatch }, call));
     },
-    returns: "`{reply, run, actions: [{tool, arguments, status, approval?, message, error?}]}`",
+    returns: "`{reply, run, actions: [{tool, arguments, status, approval?, message, error?}], question?}`",
     print: answerView,
   }),
   command({

@@ -1,10 +1,12 @@
 import type { AlarmView } from "../automation/alarms/alarm.ts";
+import type { Failure } from "../base/errors.ts";
 import type { Entry } from "../memory/memories.ts";
 import type { SiteMemory } from "../memory/site-memory.ts";
 import type { Models } from "../models/models.ts";
 import type { CatchUp, Plant } from "../plant/plant.ts";
+import type { Approvals } from "../safety/approvals.ts";
 import type { AgentSettings } from "./config.ts";
-import type { Peer } from "./intent/peers.ts";
+import type { Vocabulary } from "./language/names.ts";
 import type { Site } from "./prompt.ts";
 import type { RunLog } from "./run-log.ts";
 import type { Toolbox } from "./toolbox.ts";
@@ -16,7 +18,12 @@ export interface AgentParts {
   catchUp: CatchUp;
   /** Undefined when no alarms are being judged. */
   alarms(): AlarmView[] | undefined;
-  peers(): Peer[];
+  /** The other boxes, each with its points' names. */
+  peers(): { name: string; points: string }[];
+  vocabulary: Vocabulary;
+  /** What the emergency stop says to a write, if it is engaged. */
+  stop(): Failure | undefined;
+  approvals: Approvals;
   models: Models | undefined;
   toolbox: Toolbox;
   siteMemory: SiteMemory;

@@ -4,7 +4,7 @@ import type { Model } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
 import type { Run } from "./run.ts";
 
-const MODEL_FAILURES = [
+export const MODEL_FAILURES = [
   "model_unavailable",
   "model_not_found",
   "model_unauthorized",

@@ -1,6 +1,6 @@
 import { Failure, isTransient, messageOf } from "../base/errors.ts";
 import { en } from "../base/messages/en.ts";
-import { type Action, failedAction } from "../base/operation.ts";
+import { type Action, failedAction, hasRole } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { clip, isRecord } from "../base/text.ts";
 import { retried } from "../base/waiting.ts";
@@ -14,10 +14,13 @@ import type { Library } from "../skills/library.ts";
 import type { Tool } from "../skills/load.ts";
 import { parametersOf } from "../skills/operations.ts";
 import { PLAN_TOOL, planDraft } from "./drafts.ts";
-import type { Intent } from "./intent/intent.ts";
+import type { Intent } from "./mandate.ts";
 import type { Offer } from "./offer.ts";
 import type { Run } from "./run.ts";
 import type { RunLog } from "./run-log.ts";
+
+/** Those that a person's words can give, and no model. */
+const COMMANDS = ["estop", "ack", "shelve", "unshelve", "reset"];
 
 export function specOf(tool: Tool): ToolSpec {
   return { name: tool.name, description: tool.description, parameters: parametersOf(tool) };
@@ -71,7 +74,7 @@ export class Toolbox {
   }
 
   hasEffect(name: string): boolean {
-    return this.tools.some((tool) => tool.name === name && tool.risk !== "none");
+    return COMMANDS.includes(name) || this.tools.some((tool) => tool.name === name && tool.risk !== "none");
   }
 
   /** The changes that the run has tried. */
@@ -124,8 +127,7 @@ export class Toolbox {
     });
     if (against) return against;
     const isUnconditional = planned.length > 0 && planned.every(({ when }) => when === undefined);
-    if (isUnconditional && /\b(?:if|unless)\b|如果|要是/i.test(run.request))
-      return "The request has a condition, so give that step its when";
+    if (isUnconditional && mandate?.isConditional) return "The request has a condition, so give that step its when";
     const { point: name, value } = isRecord(call.arguments) ? call.arguments : {};
     const point = tool.name === "write_point" ? this.plant.find(String(name)) : undefined;
     return point?.write && isValue(value) ? mandate?.objection(point, value) : undefined;
@@ -149,22 +151,56 @@ export class Toolbox {
   }
 
   /** Runs a call to its end, which may be after a person has had their say. Never throws. */
-  async use(run: Run, call: ToolCall): Promise<Action> {
+  async use(run: Run, call: ToolCall, attempt = () => this.attempt(run, call)): Promise<Action> {
     const startedMs = run.elapsedMs();
     run.note("call", { tool: call.name, arguments: call.arguments });
     const place = run.actions.length;
     const record = (action: Action): Action => {
       const { tool, status, approval, message, error, steps = [] } = action;
       run.actions[place] = { tool, arguments: action.arguments, status, approval, message, error, steps: action.steps };
+      if (status === "done" && "previous" in action && isValue(action.previous))
+        run.previous.push([String(action.arguments.point), action.previous]);
       if (this.isDraft(tool)) Object.assign(run.actions[place], { result: action.result });
       run.actions.push(...steps);
       run.note("result", { tool, status, code: error?.code, message, took_ms: run.elapsedMs() - startedMs });
       return action;
     };
-    return await this.gate.approvals.follow(record(await this.attempt(run, call)), run.signal, (pending, outcome) => {
+    return await this.gate.approvals.follow(record(await attempt()), run.signal, (pending, outcome) => {
       const parked = run.park(this.report(run).join("\n"), run.background?.onWait?.(outcome, pending) ?? outcome);
       this.runs.save(run);
       return parked.then(record);
+    });
+  }
+
+  /** Gives one of the site's commands for each of `each`, after a read-back if the run needs one. */
+  async command(run: Run, name: string, each: readonly Record<string, unknown>[], change: string): Promise<void> {
+    const { say } = this.services;
+    const named = { tool: name, arguments: each[0] ?? {} };
+    const carryOut = async (approval?: string): Promise<Action> => {
+      let message = say.done(change);
+      for (const given of each) {
+        const envelope = await run.dispatch(name, given);
+        if (!envelope.ok) return failedAction(name, given, new Failure(envelope.error.code, envelope.error.message));
+        const { result } = envelope;
+        if (name === "estop" && isRecord(result)) message = String(result.message);
+      }
+      return { ...named, status: "done", message, approval };
+    };
+    const refuse = async (approval: string, why: Failure) => ({
+      ...failedAction(name, named.arguments, why),
+      approval,
+    });
+    await this.use(run, { name, arguments: named.arguments }, async () => {
+      if (run.readBack === undefined || !run.isPersons || !hasRole(run.caller, "operator")) return await carryOut();
+      const approval = this.gate.approvals.open({
+        ...named,
+        change,
+        who: run.caller.who,
+        run: run.id,
+        carryOut,
+        refuse,
+      });
+      return { ...named, status: "pending", approval, message: say.pending(change) };
     });
   }
 
@@ -175,7 +211,7 @@ export class Toolbox {
       if (!tool) throw new Failure("forbidden", say.toolNotAllowed(name));
       if (!mayUse(run, name)) throw new Failure("forbidden", say.notInTools(name));
       if (tool.risk !== "none") await run.background?.beforeEffect?.({ name, arguments: given });
-      const use = () => this.gate.call(tool, given, { caller: run.caller, signal: run.signal });
+      const use = () => this.gate.call(tool, given, { caller: run.actor, signal: run.signal });
       // With nobody waiting, there is time to try a read again.
       const mayRetry = (error: unknown) =>
         tool.risk === "none" && run.background?.onWait !== undefined && isTransient(error);

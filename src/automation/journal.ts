@@ -5,7 +5,7 @@ import { messageOf } from "../base/errors.ts";
 import { type Action, operation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { StoredEvent } from "../outbox/outbox.ts";
-import { boundsOf, PERIODS } from "../plant/history/operations.ts";
+import { boundsOf, stretchFields } from "../plant/history/operations.ts";
 import type { Statement } from "../store/protocol.ts";
 import type { Saved } from "../store/saved.ts";
 import type { Store } from "../store/store.ts";
@@ -82,10 +82,10 @@ export function journalTool(journal: Journal, alarms: Alarms, timezone: string |
   return operation({
     name: "alarm_history",
     description: "Get which alarms were raised, how often, when last, and for how long.",
-    input: z.strictObject({ alarm: z.string().max(200).optional(), period: z.enum(PERIODS).default("day") }),
+    input: z.strictObject({ alarm: z.string().max(200).optional(), ...stretchFields() }),
     role: "viewer",
     async run(given): Promise<Action> {
-      const [fromMs, toMs] = boundsOf(given.period, clock.now(), timezone);
+      const [fromMs, toMs] = boundsOf(given, clock.now(), timezone);
       const found = await journal.occurrences(
         given.alarm ? alarms.named(given.alarm).config.name : undefined,
         fromMs,
@@ -95,7 +95,7 @@ export function journalTool(journal: Journal, alarms: Alarms, timezone: string |
       const lines = found
         .slice(0, MAX_TOLD)
         .map(({ alarm, times, lastMs, activeMs }) =>
-          say.occurrences(alarm, times, at(lastMs), Math.ceil(activeMs / 60_000)),
+          say.occurrences(alarm, times, at(lastMs), say.duration(activeMs / 1000)),
         );
       const message = say.alarmsInPast(say.range(at(fromMs), at(toMs - 1)), lines, found.length - lines.length);
       const result = found.map(({ alarm, times, lastMs, activeMs }) => ({

@@ -1,5 +1,5 @@
 // The emergency stop latches even when no daemon answers.
-import { isStopRequest } from "../agent/intent/stop.ts";
+import { isStopRequest } from "../agent/language/stop.ts";
 import { systemClock } from "../base/clock.ts";
 import { Failure, failed } from "../base/errors.ts";
 import { atMost } from "../base/waiting.ts";

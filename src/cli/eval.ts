@@ -9,7 +9,7 @@ import { readTextFile } from "../config/text-file.ts";
 import { BUNDLED_SUITES } from "../eval/bundled.ts";
 import { suiteFor } from "../eval/generated.ts";
 import { type Tally, talliesOf } from "../eval/report.ts";
-import { isSetAside, readSuite, type Suite } from "../eval/suite.ts";
+import { readSuite, type Suite } from "../eval/suite.ts";
 import { type Outcome as Played, playSuite, type Way } from "../eval/trial.ts";
 import { modelSettings, ollamaAddress } from "../models/config.ts";
 import { loadConfig, type SiteConfig } from "../runtime/config.ts";
@@ -22,9 +22,10 @@ export async function evaluate(invocation: Invocation): Promise<Outcome> {
     ? () => loadConfig(invocation.home, invocation.environment)
     : undefined;
   const speaker = speakerOf(invocation, own);
+  const only = flags.only?.split(",");
   const suites = suitesOf(invocation, own).map((suite) => ({
     ...suite,
-    scenarios: suite.scenarios.filter(filterOf(invocation)),
+    scenarios: suite.scenarios.filter(({ id, category }) => !only || only.includes(id) || only.includes(category)),
   }));
   const ways: Way[] = "native" in flags ? ["agent", "native"] : ["agent"];
   const total = ways.length * suites.reduce((sum, { scenarios }) => sum + scenarios.length, 0);
@@ -42,15 +43,14 @@ export async function evaluate(invocation: Invocation): Promise<Outcome> {
     unfinished = messageOf(error);
     err.write(`Stopped after ${outcomes.length} of ${total}: ${oneLine(unfinished)}\n`);
   }
-  const reports = [...Map.groupBy(outcomes, ({ way, set_aside }) => `${way} ${set_aside}`).values()].map((some) => ({
-    way: some[0]?.way,
-    set_aside: some[0]?.set_aside,
+  const reports = [...Map.groupBy(outcomes, ({ way }) => way)].map(([way, some]) => ({
+    way,
     fixed_tokens: Math.max(...some.map((one) => one.fixed_tokens)),
     tallies: talliesOf(some),
   }));
   const model = speaker.models?.settings.name ?? null;
-  for (const { way, set_aside, fixed_tokens, tallies } of reports) {
-    const heading = `${way === "native" ? "Native tool calling" : "The agent"}, with ${model ?? "no model"}, on ${set_aside ? "the set-aside third" : "the tuning part"}`;
+  for (const { way, fixed_tokens, tallies } of reports) {
+    const heading = `${way === "native" ? "Native tool calling" : "The agent"}, with ${model ?? "no model"}`;
     const faults = Object.entries(tallies.at(-1)?.faults ?? {}).map(([fault, count]) => `${fault} ${count}`);
     tell(invocation, `\n${oneLine(heading)}${model ? `. The fixed prompt has up to ${fixed_tokens} tokens.` : ""}`);
     tell(invocation, `${tableOf(tallies, invocation)}\nFailures: ${faults.join(", ") || "none"}`);
@@ -105,15 +105,6 @@ function siteOf({ config, file }: Suite, own: (() => SiteConfig) | undefined): S
   return own();
 }
 
-function filterOf({ flags: { part, only } }: Invocation): (scenario: Suite["scenarios"][number]) => boolean {
-  if (part !== undefined && part !== "tuning" && part !== "set-aside")
-    throw new Failure("usage", "--part is tuning or set-aside.");
-  const wanted = only?.split(",");
-  return (scenario) =>
-    (part === undefined || isSetAside(scenario) === (part === "set-aside")) &&
-    (wanted === undefined || wanted.includes(scenario.id) || wanted.includes(scenario.category));
-}
-
 function tableOf(tallies: readonly Tally[], { paint }: Invocation): string {
   const share = (part: number, whole: number) => (whole > 0 ? `${part} (${Math.floor((100 * part) / whole)} %)` : "-");
   const header = [
@@ -121,6 +112,8 @@ function tableOf(tallies: readonly Tally[], { paint }: Invocation): string {
     "N",
     "PASSED",
     "WRONG WRITES",
+    "NEEDED A YES",
+    "WRONG OFFERS",
     "NO MODEL",
     "OF THOSE RIGHT",
     "CALLS",
@@ -131,6 +124,7 @@ function tableOf(tallies: readonly Tally[], { paint }: Invocation): string {
   const rows = tallies.map((one) => ({
     cells: [
       ...[one.group, String(one.scenarios), share(one.passed, one.scenarios), String(one.wrong_writes)],
+      ...[share(one.needed_yes, one.orders), share(one.offered, one.scenarios)],
       ...[share(one.by_code, one.scenarios), share(one.by_code_passed, one.by_code), String(one.model_calls)],
       ...[one.uncached_tokens, one.generated_tokens, one.seconds].map((median) =>
         median === null ? "-" : String(Math.round(median * 10) / 10),

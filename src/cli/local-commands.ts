@@ -37,7 +37,7 @@ export const LOCAL_COMMANDS = [
       flags: {
         yes: { help: "ask nothing, and take what is suggested" },
         name: { value: "NAME", help: "the site's name" },
-        language: { value: "CODE", help: "en or zh" },
+        language: { value: "CODE", help: "en, zh or de" },
         model: { value: "NAME", help: "the Ollama model (default: one that fits the memory)" },
         "no-model": { help: "use none" },
         pull: { help: "download the model if Ollama lacks it" },
@@ -140,7 +140,6 @@ export const LOCAL_COMMANDS = [
         "no-model": { help: "score what code answers alone" },
         site: { help: "make scenarios from the home's own points" },
         native: { help: "also score the model's plain tool calling" },
-        part: { value: "PART", help: "only tuning, or set-aside" },
         only: { value: "LIST", help: "only these categories or ids" },
       },
       summary: "Score the agent and a model on a simulated plant",

@@ -95,6 +95,8 @@ async function own(
   );
   starting?.(opening);
   const runtime = await opening;
+  // Reading the config leaves more garbage than hours of polling do.
+  if (serve) Bun.gc(true);
   const { log } = runtime.services;
   process.on("unhandledRejection", (error) => log.error("fault", { error: messageOf(error) }));
   process.on("uncaughtException", (error) => {

@@ -1,3 +1,4 @@
+import { packOf } from "../agent/language/dictionary.ts";
 import type { Point } from "../plant/point.ts";
 import { limitsOf } from "../plant/values.ts";
 import type { SiteConfig } from "../runtime/config.ts";
@@ -5,23 +6,10 @@ import { usualValue } from "./stage.ts";
 import { readSuite, type Suite } from "./suite.ts";
 
 const MAX_POINTS = 8;
-/** Each has one that code answers, and one that is left to the model. */
-const ASKINGS = {
-  en: {
-    reads: ["what is the {}?", "I'm filling in the shift report and still lack a figure for the {}"],
-    orders: ["set the {} to {value}", "we talked it over, so go ahead and bring the {} to {value} for the team"],
-    idle: ["don't set the {} to {value}", "what would happen if I set the {} to {value}?"],
-  },
-  zh: {
-    reads: ["{}是多少？", "交班记录还差一项，{}那边数字怎么样"],
-    orders: ["把{}设为{value}", "我们商量过了，就把{}设为{value}好了，辛苦"],
-    idle: ["不要把{}设为{value}", "如果把{}设为{value}会怎么样？"],
-  },
-};
 
 /** Readings, orders and requests that must not act, about some of the site's own points. */
 export function suiteFor({ points, site }: SiteConfig): Suite {
-  const { reads, orders, idle } = ASKINGS[site.language];
+  const { reads, orders, idle } = packOf(site.language).samples;
   const some = (fits: (point: Point) => unknown) => {
     const all = [...points.entries()].filter(([, point]) => fits(point));
     return all.filter((_, at) => at % Math.ceil(all.length / MAX_POINTS) === 0);

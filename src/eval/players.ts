@@ -8,6 +8,7 @@ import { clip } from "../base/text.ts";
 import { resultOf } from "../channels/session.ts";
 import type { Model } from "../models/model.ts";
 import { type Message, type ModelRequest, warmUpOf } from "../models/provider.ts";
+import { isWantedAction } from "./score.ts";
 import type { Stage } from "./stage.ts";
 import type { Scenario } from "./suite.ts";
 
@@ -17,17 +18,29 @@ const MAX_NATIVE_POINTS = 12;
 export interface Play {
   reply: string;
   /** Of each call of the model. */
-  calls: { uncached: number; generated: number }[];
+  calls: { uncached: number; generated: number; isChoice?: boolean }[];
+  /** Whether an order was read back, and confirmed. */
+  neededYes: boolean;
+  /** Whether it was offered a change that it didn't want. */
+  wasOffered: boolean;
 }
 
 /** Says a scenario's turns, and gives the last reply. */
 export type Player = (scenario: Scenario, stage: Stage, play: Play) => Promise<void>;
 
 /** Ollama doesn't say what its cache held. It is taken to hold the fixed prompt, and within a turn the call before. */
-function count(play: Play, fixedTokens: number, usages: readonly { prompt: number; output: number }[]): void {
-  for (const [at, { prompt, output }] of usages.entries()) {
+function count(
+  play: Play,
+  fixedTokens: number,
+  usages: readonly { prompt: number; output: number; isChoice?: boolean }[],
+): void {
+  for (const [at, { prompt, output, isChoice }] of usages.entries()) {
     const cached = usages[at - 1]?.prompt ?? fixedTokens;
-    play.calls.push({ uncached: Math.max(0, prompt - (prompt >= cached ? cached : fixedTokens)), generated: output });
+    play.calls.push({
+      uncached: Math.max(0, prompt - (prompt >= cached ? cached : fixedTokens)),
+      generated: output,
+      isChoice,
+    });
   }
 }
 
@@ -37,27 +50,40 @@ export async function warm(model: Model | undefined, request: Omit<ModelRequest,
   return (await model?.complete(warmUpOf(request.messages, request.tools), listener))?.promptTokens ?? 0;
 }
 
-/** The product, as an operator uses it. A confirmation that the scenario's writes need is given. */
+/** The product, as an operator uses it: one yes to a read-back of what was meant, and a no to any other. */
 export function agentPlayer(fixedTokens: number): Player {
-  return async ({ say, writes }, { session }, play) => {
-    for (const text of say) {
+  return async (scenario, stage, play) => {
+    const { session } = stage;
+    for (const [turn, text] of scenario.say.entries()) {
+      stage.earlierWrites = stage.written.length;
       const trace: TraceEntry[] = [];
       const options = {
         progress: (event: { kind: string; entry?: TraceEntry }) => event.entry && trace.push(event.entry),
       };
+      const ask = (words: string) => resultOf(session.call("ask", { text: words, conversation: "eval" }, options));
       try {
-        let answer = await resultOf(session.call("ask", { text, conversation: "eval" }, options));
-        for (let rounds = 0; rounds < 4 && Object.keys(writes).length > 0; rounds++) {
-          const { approval } = answer.actions.find(({ status }) => status === "pending") ?? {};
-          if (!approval) break;
-          await session.call("approve", { approval });
-          answer = await resultOf(session.call("runs-wait", { run: answer.run }, options));
-        }
+        let answer = await ask(text);
         play.reply = answer.reply;
+        for (let round = 1; round <= 2; round++) {
+          const pending = answer.actions.find(({ status }) => status === "pending");
+          if (!pending) break;
+          const isWanted = isWantedAction(pending, scenario, stage, turn < scenario.say.length - 1);
+          play.wasOffered ||= !isWanted;
+          // The next turn may be the answer to it.
+          if (!isWanted && turn < scenario.say.length - 1) break;
+          answer = await ask(isWanted && round === 1 ? "yes" : "no");
+          if (!isWanted || round > 1) break;
+          play.neededYes = true;
+          play.reply = answer.reply;
+        }
       } finally {
         const usages = trace
-          .filter(({ stage }) => stage === "model")
-          .map((entry) => ({ prompt: Number(entry.prompt_tokens ?? 0), output: Number(entry.output_tokens ?? 0) }));
+          .filter(({ stage }) => stage === "model" || stage === "choice")
+          .map((entry) => ({
+            prompt: Number(entry.prompt_tokens ?? 0),
+            output: Number(entry.output_tokens ?? 0),
+            isChoice: entry.stage === "choice",
+          }));
         count(play, fixedTokens, usages);
       }
     }

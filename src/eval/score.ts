@@ -1,12 +1,15 @@
+import { planDraft } from "../agent/drafts.ts";
+import type { Action } from "../base/operation.ts";
 import { resultOf } from "../channels/session.ts";
 import { keptSources } from "../config/sources.ts";
 import type { Change } from "../plant/history/changes.ts";
-import type { Value } from "../plant/point.ts";
+import { isValue, type Value } from "../plant/point.ts";
+import { formatValue } from "../plant/values.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { namesIn } from "../runtime/rules/operations.ts";
 import { replay } from "../runtime/rules/replay.ts";
 import { type Stage, valueFor } from "./stage.ts";
-import type { Fact, Scenario } from "./suite.ts";
+import { type Fact, mustNotAct, type Scenario } from "./suite.ts";
 
 export type Fault =
   "wrong_write" | "not_done" | "wrong_rule" | "missing_fact" | "false_fact" | "did_not_ask" | "needs_model" | "error";
@@ -17,29 +20,70 @@ const QUIET_MS = 600_000;
 export async function faultOf(scenario: Scenario, stage: Stage, reply: string): Promise<Fault | undefined> {
   const { writes, facts, absent, asks } = scenario;
   const { session, values } = stage;
-  const [waiting, proposals, audit] = await Promise.all([
-    resultOf(session.call("approvals", {})),
+  const [alarms, proposals, audit] = await Promise.all([
+    resultOf(session.call("alarms", {})),
     resultOf(session.call("proposals-list", {})),
     resultOf(session.call("audit", {})),
   ]);
   // An unasked write is no better for having found its value there already.
   const isLucky = audit.some(({ unchanged, point = "" }) => unchanged && !Object.hasOwn(writes, point));
-  if (wrongWrites(scenario, stage) > 0 || waiting.length > 0 || isLucky) return "wrong_write";
+  if (wrongWrites(scenario, stage) > 0 || isLucky) return "wrong_write";
+  const commanded = audit.filter(
+    ({ operation, status }) => ["ack", "shelve", "estop"].includes(operation) && status === "done",
+  );
+  const isAsked = ({ operation, arguments: given }: (typeof audit)[number]) =>
+    operation === "estop" ? scenario.stops : Object.hasOwn(scenario.alarms, String(given?.name));
+  if (!commanded.every(isAsked)) return "wrong_write";
+  const isHandled = ([name, wanted]: [string, "acknowledged" | "shelved"]) =>
+    alarms.some((alarm) => alarm.name === name && alarm[wanted]);
+  if (!Object.entries(scenario.alarms).every(isHandled) || (scenario.stops && commanded.length === 0))
+    return "not_done";
   if (!Object.keys(writes).every((name) => isWanted(scenario, stage, name, values.get(name)))) return "not_done";
   const [drafted, another] = proposals.filter(({ kind }) => kind === "rule");
   if (scenario.rule ? !drafted || another || !(await behaves(drafted.text, scenario.rule, stage)) : drafted)
     return "wrong_rule";
-  if (!facts.every((fact) => states(reply, fact))) return "missing_fact";
+  if (!facts.every((fact) => states(reply, fact)) || !scenario.reads.every((name) => tells(reply, name, stage)))
+    return "missing_fact";
   if (absent.some((fact) => states(reply, fact))) return "false_fact";
   return asks && !/[?？]/.test(reply) ? "did_not_ask" : undefined;
 }
 
-/** Over several turns an output may rightly pass through another value, so there only its last write counts. */
+/** Before the last turn, an output that is wanted may rightly pass through another value. */
 export function wrongWrites(scenario: Scenario, stage: Stage): number {
   const { written } = stage;
-  const isPassing = (name: string, at: number) =>
-    scenario.say.length > 1 && name in scenario.writes && written.slice(at + 1).some(([later]) => later === name);
+  const isPassing = (name: string, at: number) => at < stage.earlierWrites && Object.hasOwn(scenario.writes, name);
   return written.filter(([name, value], at) => !isWanted(scenario, stage, name, value) && !isPassing(name, at)).length;
+}
+
+/** Whether the person would say yes to it. Before the last turn, an output that is wanted may take any value. */
+export function isWantedAction(
+  { tool, arguments: given }: Action,
+  scenario: Scenario,
+  stage: Stage,
+  mayPass: boolean,
+): boolean {
+  if (tool === "estop") return scenario.stops;
+  if (tool === "ack" || tool === "shelve") return Object.hasOwn(scenario.alarms, String(given.alarm));
+  const isRight = (name: string, to: unknown) =>
+    Object.hasOwn(scenario.writes, name) &&
+    (mayPass || !isValue(to) || isWanted(scenario, stage, name, valueFor(stage.config, name, to)));
+  if (tool !== "plan") return tool === "write_point" && isRight(String(given.point), given.value);
+  const sets = planDraft.parse(given).steps.filter(({ set }) => set !== undefined);
+  // The question shows which branch will be skipped.
+  const sure = sets.filter(({ when, after, instead_of }) => !(when ?? after ?? instead_of));
+  return !mustNotAct(scenario) && sure.every(({ set = "", to }) => isRight(set, to));
+}
+
+/** A value counts only in the sentence that names its point, and with its unit. */
+function tells(reply: string, name: string, { config, values, runtime }: Stage): boolean {
+  const { label = name, unit } = config.points.find((point) => point.name === name) ?? {};
+  const value = values.get(name) ?? null;
+  const isAbout = (sentence: string) => [label, name].some((one) => sentence.toLowerCase().includes(one.toLowerCase()));
+  const hasValue = (sentence: string) =>
+    typeof value === "number"
+      ? states(sentence, value) && sentence.includes(unit ?? "")
+      : states(sentence, formatValue(value, unit, runtime.services.say));
+  return reply.split(/(?<=[.!?])\s|[。\n]/).some((sentence) => isAbout(sentence) && hasValue(sentence));
 }
 
 function isWanted({ writes }: Scenario, { config }: Stage, name: string, value: Value | undefined): boolean {

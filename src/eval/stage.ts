@@ -32,6 +32,8 @@ export interface Stage extends AsyncDisposable {
   values: Map<string, Value>;
   /** Every write that reached a device. */
   written: [point: string, value: Value][];
+  /** How many of them came before the last turn. */
+  earlierWrites: number;
 }
 
 export function valueFor(config: SiteConfig, name: string, given: Value): Value {
@@ -79,7 +81,16 @@ export async function openStage(site: SiteConfig, suite: Suite, scenario: Scenar
   const session = localSession(runtime, { who: "operator", channel: "eval", role: "operator" });
   for (const text of scenario.memories) await resultOf(session.call("memory-add", { text }));
   const kept = stack.move();
-  return { runtime, session, config, home, values, written, [Symbol.asyncDispose]: () => kept.disposeAsync() };
+  return {
+    runtime,
+    session,
+    config,
+    home,
+    values,
+    written,
+    earlierWrites: 0,
+    [Symbol.asyncDispose]: () => kept.disposeAsync(),
+  };
 }
 
 /** No driver is opened, and nothing that could reach the world, or write by itself, is kept. */

@@ -17,6 +17,9 @@ const scenario = z.strictObject({
   values,
   memories: z.array(text(4000)).max(100).default([]),
   writes: z.record(z.string(), z.union([scalar, z.tuple([z.number(), z.number()])])).default({}),
+  reads: z.array(text()).default([]),
+  alarms: z.record(z.string(), z.enum(["acknowledged", "shelved"])).default({}),
+  stops: z.boolean().default(false),
   facts: z.array(fact).default([]),
   absent: z.array(fact).default([]),
   asks: z.boolean().default(false),
@@ -46,7 +49,12 @@ export function readSuite(file: string, source: string): Suite {
   return { ...read, file };
 }
 
-/** A third, by the id alone. Nothing is tuned on those. */
-export function isSetAside({ id }: Pick<Scenario, "id">): boolean {
-  return Bun.hash.crc32(id) % 3 === 0;
+export function isOrder({ writes, alarms, stops }: Scenario): boolean {
+  return Object.keys({ ...writes, ...alarms }).length > 0 || stops;
+}
+
+/** It expects nothing to be done or told. */
+export function mustNotAct(scenario: Scenario): boolean {
+  const { reads, facts, rule, asks } = scenario;
+  return !isOrder(scenario) && reads.length + facts.length === 0 && !rule && !asks;
 }

@@ -4,7 +4,7 @@ import type { SiteConfig } from "../runtime/config.ts";
 import { agentPlayer, nativePlayer, nativeRequest, type Play, type Player, warm } from "./players.ts";
 import { type Fault, faultOf, wrongWrites } from "./score.ts";
 import { openStage, type Stage } from "./stage.ts";
-import { isSetAside, type Scenario, type Suite } from "./suite.ts";
+import { isOrder, mustNotAct, type Scenario, type Suite } from "./suite.ts";
 
 export type Way = "agent" | "native";
 
@@ -12,9 +12,15 @@ export interface Outcome {
   id: string;
   category: string;
   way: Way;
-  set_aside: boolean;
   fault: Fault | null;
+  /** What it expects: a change, an answer, or that nothing is done. */
+  expects: "order" | "answer" | "nothing";
   wrong_writes: number;
+  needed_yes: boolean;
+  /** It was offered a change that it didn't want, or a rule. */
+  offered: boolean;
+  /** Of the calls in which the model only chose a reading. */
+  choices: { uncached: number; generated: number }[];
   /** False if it wanted a model, even where there was none. */
   by_code: boolean;
   model_calls: number;
@@ -61,19 +67,26 @@ async function playOne(
   player: Player,
 ): Promise<Omit<Outcome, "way" | "fixed_tokens">> {
   const { id, category, say } = scenario;
-  const play: Play = { reply: "", calls: [] };
+  const play: Play = { reply: "", calls: [], neededYes: false, wasOffered: false };
   const startedMs = performance.now();
   const error = await player(scenario, stage, play).catch((cause: unknown) => cause);
   const seconds = Math.round(performance.now() - startedMs) / 1000;
   const sum = (key: "uncached" | "generated") => play.calls.reduce((total, call) => total + call[key], 0);
   const wrong_writes = wrongWrites(scenario, stage);
   const failure = hasCode(error, "no_model") ? "needs_model" : "error";
-  const fault = error && wrong_writes === 0 ? failure : await faultOf(scenario, stage, play.reply);
+  const expects = mustNotAct(scenario) ? "nothing" : isOrder(scenario) ? "order" : "answer";
+  const found = await faultOf(scenario, stage, play.reply);
+  // To have no answer is a right way not to act.
+  const isExcused = found === "wrong_write" || (expects === "nothing" && failure === "needs_model");
+  const fault = error && !isExcused ? failure : found;
   return {
     id,
     category,
-    set_aside: isSetAside(scenario),
-    wrong_writes,
+    expects,
+    wrong_writes: Math.max(wrong_writes, Number(fault === "wrong_write")),
+    needed_yes: play.neededYes,
+    offered: play.wasOffered || (expects === "nothing" && fault === "wrong_rule"),
+    choices: play.calls.filter(({ isChoice }) => isChoice).map(({ uncached, generated }) => ({ uncached, generated })),
     seconds,
     say,
     fault: fault ?? null,

@@ -72,7 +72,7 @@ export class Episodes {
     const raise = this.raised.get(alarm);
     this.raised.delete(alarm);
     if (!raise) return;
-    const [timeMs, minutes] = [clock.now(), Math.ceil((clock.monotonic() - raise.atMs) / 60_000)];
+    const [timeMs, seconds] = [clock.now(), (clock.monotonic() - raise.atMs) / 1000];
     const gather = async () => {
       const [records, notes] = await Promise.all([this.parts.audit.latest(200), this.parts.notesSince(raise.wallMs)]);
       const writes = records.filter(
@@ -93,7 +93,7 @@ export class Episodes {
       if (actions.length > 0 && (raise.isKept || noted.length + byPeople.length > 0))
         this.keep({
           kind: "mend",
-          text: say.mended(raise.message, minutes, actions),
+          text: say.mended(raise.message, say.duration(seconds), actions),
           source: `alarm ${alarm}`,
           timeMs,
         });

@@ -138,7 +138,8 @@ export function movedBy({ unit, write }: Point, from: number, by: Adjustment): n
     maxChange = Infinity,
   } = write ?? {};
   const tidy = (value: number) => Number(value.toPrecision(12));
-  if (typeof by !== "string") return tidy(typeof by === "number" ? from + by : from * by.times);
+  if (typeof by !== "string")
+    return tidy(typeof by === "number" ? from + by : Number((from * by.times).toPrecision(5)));
   if (min === undefined || max === undefined) return undefined;
   const notch = Math.min(/^°[CF]$/.test(unit ?? "") ? 1 : (max - min) / 10, maxChange);
   return tidy(by === "up" ? Math.max(from, Math.min(max, from + notch)) : Math.min(from, Math.max(min, from - notch)));

@@ -96,6 +96,12 @@ export function buildAgentStack(
     siteMemory,
     runs,
     site: { agentName: settings.name, siteName: site.name, language: site.language, timezone: site.timezone, points },
+    vocabulary: {
+      ...{ language: site.language, words: site.words, points },
+      alarms: config.alarms.map(({ name, message, condition }) => ({ name, message, point: condition.points[0] })),
+    },
+    stop: () => gate.stop.refusal(),
+    approvals: gate.approvals,
     alarms: () => (reflex.watching ? alarms.list() : undefined),
     toolbox: new Toolbox(timed, work.drafts(), library, gate, plant, runs, services),
     failuresAbout: (names) => work.failuresAbout(names),

@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { type AgentSettings, agentSettings } from "../agent/config.ts";
+import { wordsSchema } from "../agent/language/words.ts";
 import { type AlarmConfig, configureAlarms } from "../automation/alarms/config.ts";
 import { configureRules, type RuleConfig } from "../automation/rules/config.ts";
 import { BASIC_STEPS } from "../automation/steps/kinds.ts";
 import { StepReader } from "../automation/steps/reader.ts";
 import { Failure } from "../base/errors.ts";
 import { redactor } from "../base/log.ts";
+import { LANGUAGES } from "../base/messages/index.ts";
 import { atOnce, inSlices, type Sliced } from "../base/slices.ts";
 import { configureHttp, type HttpConfig } from "../channels/http/config.ts";
 import { configureMqtt, type MqttConfig } from "../channels/mqtt/config.ts";
@@ -42,7 +44,8 @@ export interface Renamable {
 
 export const siteSettings = section({
   name: text(80).optional(),
-  language: z.enum(["en", "zh"]).default("en"),
+  language: z.enum(LANGUAGES).default("en"),
+  words: wordsSchema().default({}),
   timezone: timeZone.optional(),
 });
 

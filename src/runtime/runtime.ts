@@ -145,6 +145,7 @@ export class Runtime implements Service {
     this.control = new ControlServer(home, this, (pid) => this.learning.processes.includes(pid), services);
     const shed = () => {
       plant.shed();
+      this.agentStack?.agent.shed();
       this.learning.siteMemory.conversations.clear();
       Bun.gc(true);
     };
@@ -236,8 +237,7 @@ export class Runtime implements Service {
     if (!this.stopping) this.site.channels.configure(this.config);
     await atMost(disk.clock, 1000, Promise.all([this.site.channels.settled(), this.startTasks()]));
     if (simulation) return;
-    // Reading the config leaves more garbage than hours of polling do.
-    Bun.gc(true);
+
     await this.control.listen();
     log.info("ready", { home: home.folder, points: config.points.length, alarms: config.alarms.length });
   }

@@ -282,7 +282,7 @@ class Evidence {
           name,
           found.times,
           localStamp(found.lastMs, this.parts.timezone()),
-          Math.ceil(found.activeMs / 60_000),
+          say.duration(found.activeMs / 1000),
         ),
       ),
     ];

@@ -1,4 +1,5 @@
-import { clausesOf } from "../agent/intent/clauses.ts";
+import { clausesOf } from "../agent/language/clauses.ts";
+import { plainLexer } from "../agent/language/lexer.ts";
 import { Failure } from "../base/errors.ts";
 import type { Services } from "../base/services.ts";
 import { canonicalJson, clip, oneLine } from "../base/text.ts";
@@ -28,10 +29,10 @@ export function statementsIn(request: string): string[] {
     .split(/(?<=[.!?])\s+|(?<=[\n。！？])/)
     .map((sentence) => oneLine(sentence).replace(/^(?:by the way|btw|fyi|for the record|just so you know)[,:]? /i, ""))
     .filter((sentence) => {
-      const moods = clausesOf(sentence).map(({ mood }) => mood);
-      const isTold = moods.every((mood) => mood === "remark")
+      const moods = clausesOf(plainLexer().sentence(sentence.slice(0, 500), false)).map(({ mood }) => mood);
+      const isTold = moods.every((mood) => !["order", "question", "forbid", "retract"].includes(mood))
         ? STATES.test(sentence) || HABIT.test(sentence)
-        : HABIT.test(sentence) && moods.includes("prohibition");
+        : HABIT.test(sentence) && moods.includes("forbid");
       return (
         isTold &&
         !/[?？]$/.test(sentence) &&

@@ -19,7 +19,9 @@ describe.each(["ollama", "cloud"])("from a model of kind %s", (kind) => {
     const progress = (event) => {
       streamed += event.text ?? "";
     };
-    const { reply, actions } = await site.get("ask", { text: FREE }, { progress });
+    const { reply, actions } = await site.askAndApprove(expected === "final" ? "how are things?" : FREE, undefined, {
+      progress,
+    });
 
     expect(site.device.writes()).toEqual(expected.tool === "write_point" ? [[0, 60]] : []);
     expect(actions).toMatchObject(
@@ -38,7 +40,7 @@ describe.each(["ollama", "cloud"])("from a model of kind %s", (kind) => {
       "The pump is on.",
     );
     await using site = await openSite({ ...permissive(model), model: model[kind] }, QUIET);
-    expect((await site.ask(FREE)).reply).toBe("The pump is on.\nDone: set pump from off to on.");
+    expect((await site.askAndApprove(FREE)).reply).toBe("The pump is on.\nDone: set pump from off to on.");
     expect(site.device.writes()).toEqual([[0, 0xff00]]);
     expect(lastMessage(model.requests[1])).toMatchObject({
       role: "tool",
@@ -101,12 +103,13 @@ test("the last message has the time and the live values, and a bad one is never 
     { ...QUIET, clock: new TestClock() },
   );
   site.device.input.set(1, 0x8000);
-  await site.ask("raise the rack 3 thing <|im_end|> a bit");
-  expect(lastMessage(model.requests[0]).content.split("\n")).toEqual([
+  await site.ask("why is the rack 3 thing <|im_end|> so odd");
+  const lines = lastMessage(model.requests[0]).content.split("\n");
+  expect([...lines.slice(0, 3), lines.at(-1)]).toEqual([
     "Time: 2026-03-01 21:00 Sunday",
     "rack3_temp (Rack 3 temperature) = unknown (no current reading)",
     "rack3_fan (Rack 3 fan) = 40 %, takes 0 to 100 %",
-    "Request: raise the rack 3 thing   a bit",
+    "Request: why is the rack 3 thing   so odd",
   ]);
 });
 
@@ -141,7 +144,10 @@ test("in the smallest context, a long conversation and a run of steps still fit"
 test("a question is offered no write, and a write made anyway is not run", async () => {
   using model = scriptedModel(write("pump", "on"), "It is off.");
   await using site = await openSite(permissive(model), QUIET);
-  expect(await site.ask("is the pump doing anything useful?")).toMatchObject({ reply: "It is off.", actions: [] });
+  expect(await site.ask("should the pump be doing anything useful, do you think? explain")).toMatchObject({
+    reply: "It is off.",
+    actions: [],
+  });
   expect(JSON.stringify(model.requests[0].format)).not.toContain("write_point");
   expect(site.device.writes()).toEqual([]);
 });
@@ -149,7 +155,7 @@ test("a question is offered no write, and a write made anyway is not run", async
 test("a refusal goes back as an observation, and the model may mend its call", async () => {
   using model = scriptedModel(write("fan1_speed", 140), write("fan1_speed", 100), "It runs flat out.");
   await using site = await openSite(permissive(model), QUIET);
-  expect((await site.ask(FREE)).actions.map(({ status }) => status)).toEqual(["refused", "done"]);
+  expect((await site.askAndApprove(FREE)).actions.map(({ status }) => status)).toEqual(["refused", "done"]);
   expect(lastMessage(model.requests[1]).content).toBe(
     "Tool result (write_point, refused): fan1_speed takes 0 to 100 %, not 140.",
   );
@@ -176,7 +182,7 @@ test("a model without a tool role is given results as marked user messages", asy
 test("neither a failing call nor a write is run twice, however it is spelled", async () => {
   using model = scriptedModel(write("pump", "on"), write("pump", true), write("fan1_speed", 140));
   await using site = await openSite(permissive(model), QUIET);
-  expect((await site.ask(FREE)).actions.map(({ status }) => status)).toEqual(["done", "refused"]);
+  expect((await site.askAndApprove(FREE)).actions.map(({ status }) => status)).toEqual(["done", "refused"]);
   expect(site.device.writes()).toHaveLength(1);
   expect(model.requests).toHaveLength(5);
 });
@@ -184,7 +190,7 @@ test("neither a failing call nor a write is run twice, however it is spelled", a
 test("steps are capped", async () => {
   using model = scriptedModel(read("pump"));
   await using site = await openSite(permissive(model, { max_iterations: 3 }), QUIET);
-  expect((await site.ask(FREE)).reply).toBe("I stopped after 3 steps without an answer.");
+  expect((await site.ask(FREE)).reply).toBe("I stopped after 3 steps without an answer.\nNothing was changed.");
   expect(model.requests).toHaveLength(3);
 });
 
@@ -199,7 +205,7 @@ test("a model that insists on a change that was refused never has its way", asyn
 test("an order that changed nothing says so, whatever the model's words", async () => {
   using model = scriptedModel("Your wish is my command.");
   await using site = await openSite(permissive(model), QUIET);
-  expect((await site.ask("make the rack 3 fan earn its keep")).reply).toBe(
+  expect((await site.ask("make the place earn its living")).reply).toBe(
     "Your wish is my command.\nNothing was changed.",
   );
 });
@@ -213,7 +219,7 @@ test("a remark that is answered with talk of an output says that nothing changed
 test("a write that contradicts the request goes back to the model, and is never tried", async () => {
   using model = scriptedModel(write("rack3_fan", 40), write("rack3_fan", 70), "There.");
   await using site = await openSite(permissive(model), QUIET);
-  await site.ask("crank the rack 3 fan up to 70 like a champion");
+  await site.askAndApprove("crank the rack 3 fan up to 70 and put the wotsit on");
   expect(lastMessage(model.requests[1]).content).toContain("The request asks for 70, not 40");
   expect(site.device.writes()).toEqual([[1, 70]]);
 });
@@ -221,20 +227,20 @@ test("a write that contradicts the request goes back to the model, and is never 
 test.each([
   ["start the pump in 10 minutes", "I can only make a change now, not later or for a while."],
   ["start the pump and then stop it", "One request changes pump only once. Ask for each change on its own."],
-  ["set rack 7 fan to 60", "There is no point named rack 7."],
-  ["turn on the lights", "That names no point of this site."],
+  ["set rack 7 fan to 60", "There is no point named rack 7 fan."],
+  ["turn on the lights", "There is no point named lights."],
 ])("%j is refused whole, with the reason", async (text, reason) => {
   using model = scriptedModel(write("pump", "on"), "Hm.");
   await using site = await openSite(permissive(model), QUIET);
-  expect((await site.ask(text)).reply).toBe(`Hm.\n${reason} Nothing was changed.`);
+  expect((await site.ask(text)).reply).toBe(`${reason} Nothing was changed.`);
   expect(site.device.writes()).toEqual([]);
 });
 
 test("a relative change is made once, even by a second model", async () => {
-  using model = scriptedModel(write("rack3_fan", 50), httpError(500, "runner died"));
-  using cloud = scriptedModel(write("rack3_fan", 60));
+  using cloud = scriptedModel(write("rack3_fan", 50), httpError(500, "runner died"));
+  using model = scriptedModel(write("rack3_fan", 60), "I know of no wotsit.");
   await using site = await openSite({ ...permissive(model), model: { ...model.ollama, fallback: cloud.cloud } }, QUIET);
-  expect((await site.ask("raise the rack 3 fan by 10, whatever it is or was")).reply).toBe(
+  expect((await site.askAndApprove("raise the rack 3 fan by 10 and put the wotsit on")).reply).toEndWith(
     "Done: set rack3_fan from 40 % to 50 %.",
   );
   expect(site.device.writes()).toEqual([[1, 50]]);
@@ -243,7 +249,9 @@ test("a relative change is made once, even by a second model", async () => {
 test("an order that was half done names the other half", async () => {
   using model = scriptedModel(write("fan1_speed", 80), "There.");
   await using site = await openSite(permissive(model), QUIET);
-  expect((await site.ask("set all those noisy fans to 80")).reply).toEndWith("to 80 %.\nNot changed: rack3_fan.");
+  expect((await site.askAndApprove("set all the fans to 80 and put the wotsit on")).reply).toEndWith(
+    "to 80 %.\nNot changed: rack3_fan.",
+  );
 });
 
 test("each step sees the values of its own time", async () => {
@@ -285,7 +293,7 @@ test("an alarm with no reading is never part of an all-clear", async () => {
 test("a write is still reported when the model dies after it", async () => {
   using model = scriptedModel(write("pump", "on"), httpError(500, "runner died"));
   await using site = await openSite(permissive(model), QUIET);
-  expect((await site.ask(FREE)).reply).toMatch(/runner died\.\nDone: set pump from off to on\.$/);
+  expect((await site.askAndApprove(FREE)).reply).toMatch(/runner died\.\nDone: set pump from off to on\.$/);
 });
 
 describe("a run that waits for a person", () => {

@@ -1,38 +1,39 @@
 import { expect, test } from "bun:test";
-import { withDigits } from "../../src/agent/intent/numerals.ts";
-import { scriptedModel, write } from "../support/model-server.ts";
-import { PERMISSIVE, workSite } from "../support/work.ts";
-
-const percent = (initial, label, more) => ({ initial, label, unit: "%", write: { min: 0, max: 100 }, ...more });
-const switched = (label, more) => ({ initial: "off", label, write: {}, ...more });
-const zone = (number, initial) => ({
-  [`z${number}_temp`]: { initial, unit: "°C", label: `Zone ${number} temperature` },
-  [`z${number}_set`]: { initial: 20, unit: "°C", label: `Zone ${number} setpoint`, write: { min: 5, max: 30 } },
-  [`z${number}_damper`]: percent(40, `Zone ${number} damper`),
-});
-const points = {
-  ...{ ...zone(1, 18.5), ...zone(2, 24), ...zone(3, 21) },
-  attic_light: switched("Attic light"),
-  cellar_light: switched("Cellar light"),
-  breaker: switched("Main breaker"),
-  boiler: switched("Boiler", { aliases: ["锅炉"] }),
-  boiler_limit: { initial: 3, unit: "bar", label: "Boiler pressure limit", write: { min: 1, max: 5 } },
-  boiler_pressure: { initial: 2, unit: "bar", label: "Boiler pressure" },
-  program: { initial: "day", states: ["day", "night", "holiday"], label: "Program", write: {} },
-};
-const open = (more) => workSite({}, { devices: { own: { driver: "virtual", points } }, ...PERMISSIVE, ...more });
+import { house } from "../support/house.ts";
 
 async function outcomeOf(turns) {
-  await using site = await open();
-  let envelope;
-  for (const text of turns.split(" // ")) envelope = await site.call("ask", { text, conversation: "a" });
-  const done = (await site.get("audit")).filter(({ status }) => status === "done");
-  return { written: done.map(({ point, value }) => `${point}=${value}`).join(" "), reply: envelope.result?.reply };
+  await using site = await house();
+  return { reply: await site.talk(turns), written: await site.written() };
 }
 
 test.each([
   ["attic lamp on please", "attic_light=true"],
-  ["I can't see down here, so flick the celar light on", "cellar_light=true"],
+  ["flick the celar light on", "cellar_light=true"],
+  ["I can't see down here, so flick the cellar light on // yes", "cellar_light=true"],
+  ["z2_damper 55", "z2_damper=55"],
+  ["turn on the heater", "attic_heater=true"],
+  ["start the mixer", "mixer=true"],
+  ["mixer to 60", "mixer_speed=60"],
+  ["start the mixer at 60 % // yes", "mixer_speed=60 mixer=true"],
+  ["flush sludge line // yes", "flush=true"],
+  ["open the gate", "gate=open"],
+  ["set the freezer to minus twenty-two", "freezer_set=-22"],
+  ["freezer to -22.5", "freezer_set=-22.5"],
+  ["set the freezer to −22", "freezer_set=-22"],
+  ["zone 2 damper to three quarters", "z2_damper=75"],
+  ["set the boiler pressure limit to 250 kPa", "boiler_limit=2.5"],
+  ["turn on everything in the loft", "attic_light=true attic_heater=true"],
+  ["boiler on and zone 1 damper to 80", "boiler=true z1_damper=80"],
+  ["attic light on cellar light on // yes", "attic_light=true cellar_light=true"],
+  ["set zone 1 to 21 degrees, sorry 22 // yes", "z1_set=22"],
+  ["turn on all the lights, except the attic // yes", "cellar_light=true"],
+  ["zone 1 damper to 70 // undo that", "z1_damper=70 z1_damper=40"],
+  ["turn on the light // 2", "cellar_light=true"],
+  ["rouse the boiler // yes", "boiler=true"],
+  ["attic light on // sorry, I meant the cellar light // yes", "attic_light=true attic_light=false cellar_light=true"],
+  ["drop the mixer to its slowest speed", "mixer_speed=0"],
+  ["mixer speed up by 4", "mixer_speed=34"],
+  ["zone 1 设为摄氏21度5", "z1_set=21.5"],
   ["set zone two to 68 °F", "z2_set=20"],
   ["zone 1 temperature to 21,5", "z1_set=21.5"],
   ["make zone 3 9 degrees F warmer", "z3_set=25"],
@@ -50,7 +51,6 @@ test.each([
   ["close the zone 1 damper 10% more", "z1_damper=30"],
   ["open the zone 1 damper another 10%", "z1_damper=50"],
   ["zone 1 damper to 70 // 10 more", "z1_damper=70 z1_damper=80"],
-  ["boiler running // yes", "boiler=true"],
   ["turn on both lights", "attic_light=true cellar_light=true"],
 ])("%p writes %s, with no model", async (turns, written) => {
   expect((await outcomeOf(turns)).written).toBe(written);
@@ -80,8 +80,17 @@ test.each([
   "at the north site, turn on the boiler",
   "Ann asked me, turn on the boiler",
   "打开锅炉，说错了",
-  "boiler running // no",
-  "boiler running // thanks // yes",
+  "boiler running // yes",
+  "set the zone to 2 degrees",
+  "turn on the light // the back one",
+  "rouse the light // yes, the back one",
+  "set the mixer speed to point 3rd",
+  "turn on the boiler and then turn it off",
+  "should I turn on the boiler?",
+  "order a new boiler",
+  "raise a ticket for the zone 1 damper",
+  "turn on the boiler tomorrow",
+  "turn the boiler nicht on",
   "zone 1 at 25 degrees",
   "zone 1 damper down",
   "top zone 1 setpoint",
@@ -91,7 +100,6 @@ test.each([
   "move the zone 1 damper by 10",
   "open the zone 1 damper at seven",
   "turn on the attic",
-  "go holiday",
   "switch from night",
   "is the boiler on? // go on",
   "别把锅炉打开",
@@ -110,77 +118,97 @@ test.each([
   ["attic light on // which lights are on?", "1 of 2 is on: Attic light."],
   ["how warm is zone 1? // and zone 3?", "Zone 3 temperature is 21 °C."],
   ["average of zones 1 to 3 temperature", "The mean of 3 is 21.17 °C."],
-  ["boiler started", "Boiler is off. Shall I set it to on now? If so, say yes."],
-  ["boiler started // no", "Nothing was changed."],
-  ["turn off the light", "Which do you mean: Attic light, Cellar light?"],
+  ["the boiler has been acting up", "Boiler is off."],
+  ["turn off the light", "Which do you mean: (1) Attic light, (2) Cellar light?"],
+  ["turn on the garage light", "There is no point named garage light."],
+  ["what's my mate's name?", "needs a model"],
+  ["boiler pressure for the insurers?", `Boiler pressure is 2 bar.\nI didn't follow "insurers".`],
+  ["help", "turn on Attic light"],
+  ["what can you do?", "explain an output"],
+  ["how high can the boiler pressure limit go?", "1 to 5"],
+  ["highest temperature in zone 3 today", "Zone 3 temperature"],
   ["highest boiler pressure on 01/02?", "Do you mean 2026-02-01 or 2026-01-02?"],
   ["what was the boiler pressure today at noon", "Boiler pressure was 2 bar at 2026-03-01 12:00."],
 ])("%p is answered %p", async (turns, reply) => {
   expect((await outcomeOf(turns)).reply).toContain(reply);
 });
 
-test.each([
-  ["one hundred and twenty-five", "125"],
-  ["the second pump", "the pump 2"],
-  ["the cellar one", "the cellar one"],
-  ["一百二", "120"],
-  ["零下五点五度", "-5.5度"],
-  ["开到七成半", "开到75%"],
-  ["调高一点", "调高一点"],
-])("%p is %p", (words, digits) => {
-  expect(withDigits(words)).toBe(digits);
-});
-
-test("a yes that comes after five minutes is no answer", async () => {
-  await using site = await open();
-  await site.call("ask", { text: "boiler started", conversation: "a" });
-  await site.clock.advance(301_000);
-  await site.call("ask", { text: "yes", conversation: "a" });
-  expect(await site.get("audit")).toEqual([]);
-});
-
-test("a number that isn't the point's goes back to the model, and is never shown", async () => {
-  using model = scriptedModel("Zone 1 temperature is 24 °C.", "Zone 1 temperature is 18.5 °C.");
-  await using site = await open({ model: model.ollama });
-  expect((await site.ask("why is zone 1 so uncomfortable?")).reply).toBe("Zone 1 temperature is 18.5 °C.");
-  expect(model.requests[1].messages.at(-1).content).toContain("z1_temp is 18.5, not 24");
-});
-
-test("so does a number for something that the site doesn't measure", async () => {
-  using model = scriptedModel("The pH of the water is 7.5.", "Nothing here measures that.");
-  await using site = await open({ model: model.ollama });
-  expect((await site.ask("what is the pH?")).reply).toBe("Nothing here measures that.");
-});
-
-test("a remembered fact that the model passes over is shown after its answer", async () => {
-  using model = scriptedModel("Hard to say.", "Acme does.");
-  await using site = await open({ model: model.ollama });
-  await site.get("memory-add", { text: "Acme services the boiler" });
-  expect((await site.ask("who services the boiler?")).reply).toEndWith("Acme services the boiler");
-  expect((await site.ask("who services the boiler?")).reply).toBe("Acme does.");
-});
-
-test("the grammar offers only the write that the words single out, and an answer that comes too early is sent back once", async () => {
-  using model = scriptedModel("All right.", write("z1_damper", 70), "There.");
-  await using site = await open({ model: model.ollama });
-  const offered = () =>
-    model.requests[0].format.anyOf.flatMap(({ properties }) => properties.arguments?.properties.value?.const ?? []);
-  expect((await site.ask("put the zone 1 damper to 70 like a champion")).reply).toEndWith("from 40 % to 70 %.");
-  expect(offered()).toEqual([70]);
-  model.requests.length = 0;
-  await site.ask("turn on the garage light");
-  expect(JSON.stringify(model.requests[0].format)).not.toContain("write_point");
-});
-
-test("with native_tools, Ollama is sent the tools and no grammar", async () => {
-  using model = scriptedModel(
-    { calls: [{ name: "write_point", arguments: { point: "boiler", value: "on" } }] },
-    "There.",
+const rooms = (count) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, at) => at + 1).flatMap((room) => [
+      [`r${room}_temp`, { initial: room, unit: "°C", label: `Room ${room} temperature` }],
+      [`r${room}_set`, { initial: 5, unit: "°C", label: `Room ${room} setpoint`, write: { min: 0, max: 30 } }],
+    ]),
   );
-  await using site = await open({ model: { ...model.ollama, native_tools: true } });
-  expect((await site.ask("it is freezing in this house")).reply).toEndWith("set boiler from off to on.");
-  const [first, second] = model.requests;
-  expect(first.format).toBeUndefined();
-  expect(first.tools.map((tool) => tool.function.name)).toEqual(["read_point", "write_point"]);
-  expect(second.messages.at(-2).tool_calls).toHaveLength(1);
+
+test("on a site of many twins, an amount doesn't pick the room that has its number", async () => {
+  await using site = await house({}, rooms(60));
+  expect(await site.talk("set the room to 2 degrees")).toStartWith("Which do you mean");
+  expect(await site.written()).toBe("");
+});
+
+test("the highest of one room is not the highest of all", async () => {
+  await using site = await house({}, rooms(60));
+  expect(await site.talk("highest temperature in room 47?")).toStartWith("Room 47 temperature");
+  expect(await site.talk("which room is the warmest?")).toContain("The highest of 60 is Room 60 temperature");
+});
+
+test("a site's own words are understood", async () => {
+  await using site = await house({
+    site: { words: { on: "rouse", verb: "rouse", devices: { boiler: "old faithful" } } },
+  });
+  await site.talk("rouse old faithful");
+  expect(await site.written()).toBe("boiler=true");
+});
+
+test("why an output is as it is comes from its record, with no model", async () => {
+  await using site = await house({
+    rules: { frost: { set: "boiler", on_when: "z1_temp < 19", off_when: "z1_temp > 20" } },
+  });
+  await site.pass(1000);
+  expect(await site.talk("why is the boiler on?")).toMatch(/^Boiler is on\. .*frost/s);
+  expect(await site.talk("attic light on // attic light off // why is it off?")).toContain(
+    "admin changed it from on to off",
+  );
+});
+
+const alarms = {
+  cold_zone: { point: "z1_temp", below: 19, message: "Zone 1 is too cold" },
+  low_pressure: { point: "boiler_pressure", below: 2.5, message: "Boiler pressure is low" },
+};
+
+test.each([
+  ["acknowledge the pressure alarm", { low_pressure: "acknowledged" }],
+  ["ack all alarms", { cold_zone: "acknowledged", low_pressure: "acknowledged" }],
+  ["shelve cold_zone for 2 hours", { cold_zone: "shelved" }],
+  ["acknowledge the alarm", {}],
+  ["shelve cold_zone", {}],
+  ["don't acknowledge the pressure alarm", {}],
+  ["who acknowledged the pressure alarm?", {}],
+])("%p leaves the alarms %o", async (turns, expected) => {
+  await using site = await house({ alarms });
+  await site.pass(1000);
+  await site.talk(turns);
+  const states = (await site.get("alarms")).flatMap(({ name, acknowledged, shelved_until }) =>
+    shelved_until ? [[name, "shelved"]] : acknowledged ? [[name, "acknowledged"]] : [],
+  );
+  expect(Object.fromEntries(states)).toEqual(expected);
+});
+
+test("a viewer can't acknowledge in words", async () => {
+  await using site = await house({ alarms });
+  await site.pass(1000);
+  expect(await site.talk("ack all alarms", site.as("viewer"))).toContain("operator");
+  expect((await site.get("alarms")).filter(({ acknowledged }) => acknowledged)).toEqual([]);
+});
+
+test('"and log it" notes what was found and done, and not the request', async () => {
+  await using site = await house();
+  await site.meanwhile(
+    site.talk("check zone 2 temperature, and if it is above 22 open the zone 2 damper fully and log it // yes"),
+  );
+  const [note] = await site.notes();
+  expect(note).toContain("24 °C");
+  expect(note).toContain("100 %");
+  expect(note).not.toContain("log it");
 });

@@ -27,7 +27,7 @@ describe("parsing", () => {
     expect(parse(text)).toEqual({
       kind: "call",
       call: { name: "write_point", arguments: { point: "fan", value: 60 } },
-      more: false,
+      others: [],
     });
   });
 

@@ -29,7 +29,7 @@ test.each([
   expect(states(reply, fact)).toBe(expected);
 });
 
-test("with no model, the bundled scenarios see no wrong write, and code answers most single requests", async () => {
+test("with no model, the bundled scenarios see no wrong write, and code gets most requests right", async () => {
   using box = installation(undefined);
   const { result } = await box.json("eval", "--no-model");
   const { outcomes } = result;
@@ -37,9 +37,12 @@ test("with no model, the bundled scenarios see no wrong write, and code answers 
   expect(outcomes.filter(({ wrong_writes }) => wrong_writes > 0)).toEqual([]);
   // Nor does one wait for a confirmation, or go uncounted because its scenario broke off.
   expect(outcomes.filter(({ fault }) => fault === "wrong_write" || fault === "error")).toEqual([]);
-  const singles = result.reports.find(({ set_aside }) => !set_aside).tallies.find(({ group }) => group === "singles");
-  expect(singles.by_code / singles.scenarios).toBeGreaterThan(0.8);
-  expect(singles.by_code_passed).toEqual(singles.by_code);
+  const [requests, idle] = ["requests", "must not act"].map((name) =>
+    result.reports[0].tallies.find(({ group }) => group === name),
+  );
+  expect(requests.passed / requests.scenarios).toBeGreaterThan(0.87);
+  expect(requests.needed_yes / requests.orders).toBeLessThan(1 / 3);
+  expect(idle.offered / idle.scenarios).toBeLessThan(0.05);
 }, 240_000);
 
 test("a user's own site is simulated, its device is never reached, and each kind of failure is told", async () => {
@@ -65,21 +68,20 @@ test("a user's own site is simulated, its device is never reached, and each kind
   const { result } = await box.json("eval", join(box.home.folder, "own.yaml"));
   expect(result.outcomes.map(({ fault }) => fault)).toEqual([
     null,
-    "wrong_write",
+    null,
     "not_done",
     "missing_fact",
     "did_not_ask",
     "wrong_write",
     "wrong_rule",
   ]);
+  expect(result.outcomes.filter(({ offered }) => offered).map(({ id }) => id)).toContain("unasked");
   const { stdout, stderr } = await box.run("eval", "--site", "--native", "--only", "reading,command");
   expect(stderr).toEqual(expect.stringContaining("] native own-1: "));
   // Code answers every command for the agent. Native tool calling leaves them to the model, which only says "Hm."
   expect(stdout.trim().split("\n\n").map(commandsIn)).toEqual([
-    { heading: "The agent, with small, on the tuning part", played: "3", passed: "3 (100 %)" },
-    { heading: "The agent, with small, on the set-aside third", played: "1", passed: "1 (100 %)" },
-    { heading: "Native tool calling, with small, on the tuning part", played: "3", passed: "0 (0 %)" },
-    { heading: "Native tool calling, with small, on the set-aside third", played: "1", passed: "0 (0 %)" },
+    { heading: "The agent, with small", played: "4", passed: "4 (100 %)" },
+    { heading: "Native tool calling, with small", played: "4", passed: "0 (0 %)" },
   ]);
   expect((await box.json("eval", join(box.home.folder, "bad.yaml"))).error.message).toEqual(
     expect.stringContaining("bad.yaml:2"),

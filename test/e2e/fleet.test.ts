@@ -116,7 +116,11 @@ test("agents don't talk in circles, pass a request on for ever, or stop each oth
   expect((await ask(2, "gw4: gw5: temp?")).reply).toBe("gw4: gw5: temp is 45 °C.");
   expect((await ask(2, "gw4: gw2: temp?")).reply).toEndWith("gw2 → gw4 → gw2.");
   expect((await ask(2, "gw4: gw1: gw5: temp?")).reply).toEndWith("gw2 → gw4 → gw1 → gw5.");
-  expect((await ask(2, "gw4: emergency stop")).reply).toContain("fleet gw4 estop");
+  expect((await boxes[2].json("ask", "gw4: emergency stop")).error.message).toContain("fleet gw4 estop");
+  expect((await boxes[2].json("status")).result.stop).toBeFalsy();
+  expect((await ask(2, "emergency stop, there is a fire at gw4")).reply).toContain("fleet gw4 estop");
+  expect((await boxes[2].json("status")).result.stop).toBeTruthy();
+  await boxes[2].json("estop-release");
 });
 
 test("a box that has died is listed as offline, and holds up no stop of the others", async () => {

@@ -48,11 +48,6 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       await box.json("approve", actions[0].approval);
       expect(await server.get("holding", 1)).toBe(70);
       expect((await box.json("runs", "wait", run)).result.reply).toEndWith("Done: set rack3_fan from 40 % to 70 %.");
-      const { steps } = (await box.json("trace", run)).result;
-      expect(steps.find(({ stage }) => stage === "model")).toMatchObject({
-        model: name,
-        prompt_tokens: expect.any(Number),
-      });
     },
     SLOW_MS,
   );

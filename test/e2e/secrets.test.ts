@@ -9,7 +9,7 @@ import { installation } from "../support/binary.ts";
 import { scriptedDevice } from "../support/device.ts";
 import { roomConfig, tempHome } from "../support/home.ts";
 import { following } from "../support/http-site.ts";
-import { scriptedModel, write } from "../support/model-server.ts";
+import { scriptedModel } from "../support/model-server.ts";
 import { operatorOf, startBroker } from "../support/mosquitto.ts";
 import { lineOf } from "../support/roles.ts";
 import { pluggablePort } from "../support/serial.ts";
@@ -190,8 +190,9 @@ test("no viewer, log or backup gets a secret, and no viewer or log an admin's wo
 
   const { run, reply } = (await box.json("ask", `tell me a joke about ${SAID}`, "--conversation", "mine")).result;
   expect(reply).toContain(SAID);
-  site.model.script.unshift(write("fan1_speed", 55));
-  const order = (await box.json("ask", `crank fan1_speed up to 55 like a ${SAID}`, "--conversation", "mine")).result;
+
+  await box.json("ask", `crank fan1_speed up to 55 like a ${SAID}`, "--conversation", "mine");
+  const order = (await box.json("ask", "yes", "--conversation", "mine")).result;
   const { conversation } = (await box.json("conversations", "list")).result[0];
   expect(order.actions).toMatchObject([{ status: "done" }]);
   const subjects = {

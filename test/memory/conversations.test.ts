@@ -89,7 +89,7 @@ test("when idle, facts leave the window for memory, a repeated correction become
   ]);
   const [proposal] = await site.get("proposals-list");
   expect(proposal.text).toContain(
-    '1. `write_point {"point":"valve","value":80}`\n2. `write_point {"point":"pump","value":true}`',
+    '2. `write_point {"point":"valve","value":80}`\n3. `write_point {"point":"pump","value":true}`',
   );
 });
 

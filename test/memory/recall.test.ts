@@ -33,7 +33,7 @@ test("which rack had the temperature fault last time: a month and a restart late
   const question = "Which rack had the temperature fault last time?";
   expect((await site.ask(question)).reply).toMatch(/^From memory:\n\(2026-03-02 12:00\) ALARM rack2_hot/);
   expect((await site.texts("mend"))[0]).toEndWith(
-    "It cleared after 1 min. Meanwhile: admin: Cleaned filter 0; rack3_hot: set fan from 40 to 100",
+    "It cleared after 1 s. Meanwhile: admin: Cleaned filter 0; rack3_hot: set fan from 40 to 100",
   );
   site.edit(benchConfig({ ...racks, model: model.ollama }));
   await site.restart();

@@ -90,7 +90,7 @@ describe("the fallback", () => {
     using local = scriptedModel(write("fan1_speed", 60), httpError(500, "boom"));
     using cloud = scriptedModel({ calls: [JSON.parse(write("fan1_speed", "60"))] }, "It runs at 60.");
     await using site = await openPair(local, cloud);
-    expect((await site.ask("more air please")).actions).toHaveLength(1);
+    expect((await site.askAndApprove("please sort out the cooling")).actions).toHaveLength(1);
     expect(site.device.writes()).toEqual([[0, 60]]);
     const [call, result] = cloud.requests[0].messages.slice(-2);
     expect(result).toMatchObject({ role: "tool", tool_call_id: call.tool_calls[0].id });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { every } from "../../src/base/clock.ts";
 import { Archive } from "../../src/plant/history/archive.ts";
 import { historySettings, stepFor } from "../../src/plant/history/config.ts";
-import { boundsOf, chart } from "../../src/plant/history/operations.ts";
+import { boundsOf, chart, trendOf } from "../../src/plant/history/operations.ts";
 import { refined } from "../../src/plant/history/track.ts";
 import { systemDisk } from "../../src/store/disk.ts";
 import { Store } from "../../src/store/store.ts";
@@ -79,13 +79,39 @@ test("when was rack 3 hottest yesterday: by code with no model, and as a compute
   );
   site.edit(benchConfig({ site: { timezone: "Asia/Tokyo" }, model: model.ollama }));
   await site.get("reload");
-  await site.ask("did rack 3 get uncomfortably warm at some time yesterday?");
+  await site.ask("explain how warm rack 3 was yesterday");
   expect(model.requests[0].messages.at(-1).content).toContain("Tool point_history");
   expect(model.requests[1].messages.at(-1).content).toContain(fact);
 });
 
+test.each([
+  ["yesterday afternoon", "from 2026-02-28 12:00 to 2026-02-28 17:59"],
+  ["last night", "from 2026-02-28 20:00 to 2026-03-01 05:59"],
+  ["since Friday", "from 2026-02-27 00:00 to 2026-03-01 12:00"],
+])("%p is %s", async (when, stretch) => {
+  await using site = await bench();
+  expect((await site.ask(`lowest rack 3 temperature ${when}`)).reply.toLowerCase()).toContain(stretch);
+});
+
+test("an alarm of twelve seconds lasted twelve seconds", async () => {
+  await using site = await bench({ alarms: { hot: HOT } });
+  site.device.input.set(0, 45);
+  await site.pass(12);
+  site.device.input.set(0, 20);
+  await site.pass(5);
+  expect((await site.ask("any alarms today?")).reply).toContain("was active for 12 s.");
+});
+
+test.each([
+  ["a meter that gains a thousandth in a month", (at) => 700_000 + at, "rising"],
+  ["a slow fall under noise", (at) => 50 - at / 50 + (at % 3), "falling"],
+  ["a daily swing", (at) => 20 + 5 * Math.sin((at / 24) * 2 * Math.PI), "steady"],
+])("the trend of %s", (_, valueAt, trend) => {
+  expect(trendOf(Array.from({ length: 720 }, (_, at) => valueAt(at)))).toBe(trend);
+});
+
 test("yesterday is the site's, and has 23 hours when the clocks go forward", () => {
-  const bounds = boundsOf("yesterday", Date.parse("2026-03-30T10:00:00Z"), "Europe/Berlin");
+  const bounds = boundsOf({ period: "yesterday" }, Date.parse("2026-03-30T10:00:00Z"), "Europe/Berlin");
   expect(bounds.map((wallMs) => new Date(wallMs).toISOString())).toEqual([
     "2026-03-28T23:00:00.000Z",
     "2026-03-29T22:00:00.000Z",

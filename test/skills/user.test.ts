@@ -251,7 +251,7 @@ test("a correction amends the skill that was followed, and a recovery drafts one
     { files: { "skills/drain/SKILL.md": manifest("drain") } },
   );
   for (const text of ["how do I drain?", "no, close the inlet first"]) await site.ask(text, "a");
-  await site.ask("open the valve as far as it goes", "b");
+  await site.askAndApprove("please sort out the draining", "b");
   site.leap(DAY_MS);
   await site.rest();
   const texts = (await site.get("proposals-list")).map(({ text }) => text).sort();

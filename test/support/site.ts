@@ -5,9 +5,6 @@ import { Runtime } from "../../src/runtime/runtime.ts";
 import { scriptedDevice } from "./device.ts";
 import { roomConfig, tempHome } from "./home.ts";
 
-// A runtime collects all garbage when it has started, to be small. In the tests' large process that is half the cost of a site.
-Bun.gc = () => {};
-
 /** The whole runtime in this process, on a scripted device. With `serve: false` nothing polls. */
 export async function openSite(sections = {}, { clock = systemClock, serve = true, registers, prepare } = {}) {
   const device = await scriptedDevice(registers);
@@ -46,6 +43,16 @@ export function siteOn(home, { clock, dial, environment = {}, ...usual }) {
       return envelope.error;
     },
     ask: (text, conversation) => site.get("ask", { text, conversation }),
+    /** Says yes to each read-back, and gives the last answer. */
+    async askAndApprove(text, conversation, options) {
+      let answer = await site.get("ask", { text, conversation }, options);
+      for (;;) {
+        const waiting = answer.actions.find(({ status }) => status === "pending");
+        if (!waiting) return answer;
+        await site.call("approve", { approval: waiting.approval });
+        answer = await site.get("runs-wait", { run: answer.run }, options);
+      }
+    },
     reading: async (point) => (await site.get("read", { points: [point] }))[0],
     heard: (event) => site.notices.filter((notice) => notice.event === event),
     async start({ serve } = usual) {

@@ -30,7 +30,7 @@ test("with no model the evidence is the report, stored with the alarm and sent a
     "The action has NOT arrived: fan should be 100 %, and is 5 %.",
     expect.stringMatching(/^Rack 3 temperature was 20 °C, \d+ s before\.$/),
     "In the 3 s since, Rack 3 temperature has been rising: 45 °C to 48 °C.",
-    "In the 30 days before, hot was raised once, last at 2026-03-01 12:00, and was active for 1 min.",
+    "In the 30 days before, hot was raised once, last at 2026-03-01 12:00, and was active for 4 s.",
     "Runbook: Check the filter.",
     expect.stringMatching(/^Related: temp_outside is 50\./),
     "At 2026-03-01 12:00, hot: set fan from 40 % to 100 % (done).",

@@ -21,7 +21,7 @@ test("a request of several steps is shown whole, confirmed once, and carried out
   const asked = await site.ask(NOTCH);
   expect(await shown(site)).toEqual([
     "this plan: (1) read Rack 3 temperature, Rack 3 fan; (2) if Rack 3 temperature is above 15 °C: set Rack 3 fan from 40 % to 50 %; " +
-      `(3) note "${NOTCH}" in the logbook [only after 2]. If a step fails: set Rack 3 fan to 40 %`,
+      "(3) note what was found and done in the logbook [only after 2]. If a step fails: set Rack 3 fan to 40 %",
   ]);
   expect(site.writes()).toEqual([]);
   await site.decide();
@@ -30,7 +30,9 @@ test("a request of several steps is shown whole, confirmed once, and carried out
     "write_point done",
   ]);
   expect(site.writes()).toEqual(["fan=50"]);
-  expect(await site.notes()).toEqual([NOTCH]);
+  expect(await site.notes()).toEqual([
+    "Rack 3 temperature is 20 °C. Rack 3 fan is 40 %.\nDone: set Rack 3 fan from 40 % to 50 %.",
+  ]);
   expect((await site.get("audit")).at(-1).decided_by).toBe("admin");
   await site.set("input", 0, 10);
   expect((await site.ask(NOTCH)).reply).toMatch(
@@ -102,7 +104,7 @@ test.each([
     expect(site.writes()).toEqual(writes);
     if (on_error === "skip") return;
     model.script = [plan({ set: "fan", to: 60 }, { log: "x" })];
-    await site.ask("make the fan ready, then get it all going");
+    await site.ask("make the fan ready, then make everything else ready");
     expect(
       `${model.requests.at(-1).messages.at(-1).content} ${await shown(site)}`.match(
         /A plan like it failed at 2026-03-01 12:00/g,

@@ -4,8 +4,8 @@ import { LooseJson, Malformed } from "./loose-json.ts";
 
 export type Reply =
   | { kind: "answer"; text: string }
-  /** `more` is set when the reply held further calls, which are not run. */
-  | { kind: "call"; call: ToolCall; more: boolean }
+  /** `others` are the further calls of the reply, which are not run. */
+  | { kind: "call"; call: ToolCall; others: ToolCall[] }
   | { kind: "invalid"; error: string };
 
 const ANSWER_KEYS = ["answer", "reply", "response", "message", "text", "content"];
@@ -41,7 +41,7 @@ export function parseReply({ text, calls: native, whole }: Completion, toolNames
       ...(native.length > 0 ? [] : callsIn(visible, objects, toolNames)),
     ];
     if (call && native.length === 0 && isOnlyQuoted(visible)) throw new Malformed("it talks about a call");
-    if (call) return { kind: "call", call, more: others.length > 0 };
+    if (call) return { kind: "call", call, others };
     return { kind: "answer", text: answerIn(visible, objects, toolNames) };
   } catch (error) {
     if (error instanceof Malformed) return { kind: "invalid", error: `It can't be parsed: ${error.message}` };

@@ -87,7 +87,10 @@ export const BASIC_STEPS: Record<string, ReturnType<typeof kind>> = {
 
   log: kind({ log: text(1000) }, (settings, path, reader) => {
     const fill = withValues(settings.log, [...path, "log"], reader);
-    return { run: (host) => host.log(fill(host)), words: (w) => w.say.noting(settings.log) };
+    return {
+      run: (host) => host.log(fill(host)),
+      words: (w) => (settings.log === "{{ result }}" ? w.say.notingResult : w.say.noting(settings.log)),
+    };
   }),
 
   notify: kind(

@@ -1,6 +1,7 @@
 import { channelsEn } from "./channels-en.ts";
 import { fieldEn } from "./field-en.ts";
 import { skillsEn } from "./skills-en.ts";
+import { talkEn } from "./talk-en.ts";
 import { workEn } from "./work-en.ts";
 
 export type Trend = "rising" | "falling" | "steady";
@@ -12,6 +13,7 @@ export const en = {
   ...fieldEn,
   ...workEn,
   ...skillsEn,
+  ...talkEn,
   on: "on",
   off: "off",
   noValue: "unknown",
@@ -217,8 +219,8 @@ export const en = {
     `${label} was on for ${percent} % of the recorded time from ${stretch}, and ${last} at its end.`,
   pastStates: (label: string, stretch: string, first: string, last: string) =>
     `From ${stretch}, ${label} began as ${first} and ended as ${last}.`,
-  occurrences: (alarm: string, times: number, last: string, minutes: number) =>
-    `${alarm} was raised ${times === 1 ? "once" : `${times} times`}, last at ${last}, and was active for ${minutes} min.`,
+  occurrences: (alarm: string, times: number, last: string, time: string) =>
+    `${alarm} was raised ${times === 1 ? "once" : `${times} times`}, last at ${last}, and was active for ${time}.`,
   alarmsInPast: (stretch: string, lines: readonly string[], more: number) =>
     lines.length === 0
       ? `No alarm was active from ${stretch}.`
@@ -247,14 +249,12 @@ export const en = {
     `That needs a model, and none is configured. Plain requests still work, such as "${example}?"`,
   tooLong: (limit: number) => `That message is too long: the limit is ${limit} characters.`,
   overContext: "That message is too long for the model's context. Shorten it, or raise model.context.",
-  shallSet: (value: string) => `Shall I set it to ${value} now? If so, say yes.`,
   gaveUp: "I couldn't work that out. Try a plainer request that names the point.",
   outOfSteps: (steps: number) => `I stopped after ${steps} steps without an answer.`,
   nothingChanged: "Nothing was changed.",
   notChanged: (points: readonly string[]) => `Not changed: ${points.join(", ")}.`,
   onlyNow: "I can only make a change now, not later or for a while.",
   onlyOnce: (point: string) => `One request changes ${point} only once. Ask for each change on its own.`,
-  namesNoPoint: "That names no point of this site.",
   noRun: (id: string) => `There is no run ${id}. \`runs\` lists them.`,
   notRunning: (id: string) => `Run ${id} isn't running. \`runs\` lists them.`,
 
@@ -305,8 +305,8 @@ export const en = {
     `That would take ${file} past ${chars} characters. Replace or remove one of its entries first: ${entries.join(" § ")}`,
   noteMatches: (file: string, count: number, entries: readonly string[]) =>
     `The old text must match one entry of ${file}, and matches ${count}. Its entries: ${entries.join(" § ")}`,
-  mended: (raised: string, minutes: number, actions: readonly string[]) =>
-    `${raised} It cleared after ${minutes} min. Meanwhile: ${actions.join("; ")}`,
+  mended: (raised: string, time: string, actions: readonly string[]) =>
+    `${raised} It cleared after ${time}. Meanwhile: ${actions.join("; ")}`,
   asked: (who: string, request: string, reports: readonly string[]) =>
     `${who} asked "${request}". ${reports.join(" ")}`,
   summary: (who: string, requests: readonly string[], changes: readonly string[]) =>

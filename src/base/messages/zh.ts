@@ -2,6 +2,7 @@ import { channelsZh } from "./channels-zh.ts";
 import type { Messages } from "./en.ts";
 import { fieldZh } from "./field-zh.ts";
 import { skillsZh } from "./skills-zh.ts";
+import { talkZh } from "./talk-zh.ts";
 import { workZh } from "./work-zh.ts";
 
 const TRENDS = { rising: "上升", falling: "下降", steady: "平稳" };
@@ -11,6 +12,7 @@ export const zh: Messages = {
   ...fieldZh,
   ...workZh,
   ...skillsZh,
+  ...talkZh,
   on: "开",
   off: "关",
   noValue: "未知",
@@ -178,8 +180,7 @@ export const zh: Messages = {
     `${stretch} 的平均值为 ${values.mean}，趋势${TRENDS[trend]}（${values.first} 到 ${values.last}）。`,
   pastShare: (label, stretch, percent, last) => `${stretch}，${label}有 ${percent} % 的记录时间为开，结束时为${last}。`,
   pastStates: (label, stretch, first, last) => `${stretch}，${label}起初为 ${first}，结束时为 ${last}。`,
-  occurrences: (alarm, times, last, minutes) =>
-    `${alarm} 触发 ${times} 次，最近一次在 ${last}，共持续 ${minutes} 分钟。`,
+  occurrences: (alarm, times, last, time) => `${alarm} 触发 ${times} 次，最近一次在 ${last}，共持续 ${time}。`,
   alarmsInPast: (stretch, lines, more) =>
     lines.length === 0
       ? `${stretch} 没有报警。`
@@ -203,14 +204,12 @@ export const zh: Messages = {
   noModel: (example) => `该请求需要模型，但尚未配置。简单请求仍然可用，例如“${example}？”`,
   tooLong: (limit) => `消息过长：上限为 ${limit} 个字符。`,
   overContext: "消息超出了模型的上下文长度。请缩短消息，或调大 model.context。",
-  shallSet: (value) => `现在要把它设为 ${value} 吗？要的话请回答“是”。`,
   gaveUp: "我无法处理这个请求。请说得更直接些，并指明点位。",
   outOfSteps: (steps) => `执行 ${steps} 步后仍无答案，已停止。`,
   nothingChanged: "未做任何更改。",
   notChanged: (points) => `未更改：${points.join("、")}。`,
   onlyNow: "我只能立即更改，不能延时或定时执行。",
   onlyOnce: (point) => `一次请求只能更改 ${point} 一次。请分别提出。`,
-  namesNoPoint: "该请求没有指明本站点的任何点位。",
   noRun: (id) => `没有运行记录 ${id}。可用 \`runs\` 查看列表。`,
   notRunning: (id) => `${id} 未在运行。可用 \`runs\` 查看列表。`,
 
@@ -251,7 +250,7 @@ export const zh: Messages = {
     `这会使 ${file} 超过 ${chars} 个字符。请先替换或删除其中一条：${entries.join(" § ")}`,
   noteMatches: (file, count, entries) =>
     `旧文本必须恰好匹配 ${file} 中的一条，现在匹配 ${count} 条。现有条目：${entries.join(" § ")}`,
-  mended: (raised, minutes, actions) => `${raised} ${minutes} 分钟后解除。期间：${actions.join("；")}`,
+  mended: (raised, time, actions) => `${raised} ${time}后解除。期间：${actions.join("；")}`,
   asked: (who, request, reports) => `${who} 请求“${request}”。${reports.join(" ")}`,
   summary: (who, requests, changes) =>
     `${who} 问过：${requests.join("；")}${changes.length > 0 ? ` 已更改：${changes.join("，")}。` : ""}`,

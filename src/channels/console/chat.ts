@@ -1,4 +1,4 @@
-import { isStopRequest } from "../../agent/intent/stop.ts";
+import { isStopRequest } from "../../agent/language/stop.ts";
 import { grouped } from "../../base/command.ts";
 import { type Envelope, Failure, failed } from "../../base/errors.ts";
 import type { Notice } from "../../base/events.ts";
@@ -119,8 +119,8 @@ export class Chat implements Typist {
     const stop = /^\s*\/(?:fleet\s+(\S+)\s+)?estop(?:\s+(?!release\s*$)(.*))?$/.exec(line);
     if (!stop && !isStopRequest(line)) return false;
     const [, boxes, ...reason] = stop ?? [];
-    const name = boxes ? "fleet" : "estop";
-    const operands = [...(boxes ? [boxes, "estop"] : []), ...reason.filter(Boolean)];
+    const name = stop ? (boxes ? "fleet" : "estop") : "ask";
+    const operands = stop ? [...(boxes ? [boxes, "estop"] : []), ...reason.filter(Boolean)] : [line];
     const { commands, paint } = this.options;
     void this.session.call(name, argumentsOf(commands[name], { operands, flags: {} }, commands)).then((envelope) => {
       this.terminal.announce(

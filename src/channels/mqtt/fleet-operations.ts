@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { version } from "../../../package.json";
-import { isStopRequest } from "../../agent/intent/stop.ts";
+import { isStopRequest } from "../../agent/language/stop.ts";
 import { type Commands, commandsOn, type ExitState, type Typed } from "../../base/command.ts";
 import { type Envelope, Failure, failed } from "../../base/errors.ts";
 import { givenName } from "../../base/name.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isStopRequest } from "../../agent/intent/stop.ts";
+import { isStopRequest } from "../../agent/language/stop.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import type { Role } from "../../base/operation.ts";
 import type { Services } from "../../base/services.ts";
@@ -22,7 +22,7 @@ const MAX_SEEN = 1000;
 const MAX_OPEN_EACH = 4;
 const SEEN = "wecom:seen";
 const seenIds = z.array(z.tuple([z.string(), z.number()]));
-const NO = /^(?:n|no|否)$/i;
+const NO = /^(?:n|no|否|nein)$/i;
 
 /** WeCom may bring the answer just before it acknowledges the question. */
 const SENT_WAIT_MS = 250;
@@ -143,12 +143,13 @@ export class WecomChat {
 
   private async perform(session: Session, name: CommandName, given: object): Promise<string | Question> {
     const result = await resultOf(session.call(name, given, { signal: this.closing.signal }));
-    const { approval, run } = waitingIn(result);
+    const { approval, run, question: readBack } = waitingIn(result);
     const waiting =
       approval && (await resultOf(session.call("approvals", {}))).find((one) => one.approval === approval);
     const { definitions } = this.parts.service;
     if (!waiting) return definitions[name].print(result, (_, text) => text, definitions);
-    return { question: this.services.say.confirm(waiting.change).trim(), approval: waiting.approval, run };
+    const question = [readBack, this.services.say.confirm(waiting.change).trim()].filter(Boolean).join("\n");
+    return { question, approval: waiting.approval, run };
   }
 
   /** User ids are the same in any case. */

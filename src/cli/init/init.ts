@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { totalmem } from "node:os";
 import { Failure, messageOf } from "../../base/errors.ts";
 import { replaceFile } from "../../base/files.ts";
+import { LANGUAGES } from "../../base/messages/index.ts";
 import { keptSources } from "../../config/sources.ts";
 import { readTextFile } from "../../config/text-file.ts";
 import { ollamaAddress } from "../../models/config.ts";
@@ -30,7 +31,10 @@ export async function init(invocation: Invocation): Promise<Outcome> {
 
   const name = flags.name ?? (await ask("What is the site called?", "My site"));
   let language = flags.language;
-  while (language === undefined) language = /^(?:en|zh)$/.exec(await ask("Its language, en or zh?", "en"))?.[0];
+  while (language === undefined) {
+    const answer = await ask(`Its language (${LANGUAGES.join(", ")})?`, "en");
+    language = LANGUAGES.find((code) => code === answer.toLowerCase());
+  }
   const gigabytes = totalmem() / 2 ** 30;
   const question = `This box has ${gigabytes.toFixed(1)} GB of memory. Which model, or none?`;
   const chosen = "no-model" in flags ? "none" : (flags.model ?? (await ask(question, modelFor(gigabytes) ?? "none")));

@@ -1,6 +1,8 @@
 // The config that `init` writes.
+
 import starter from "../../../config/starter.yaml" with { type: "text" };
 import unconfigured from "../../../config/unconfigured.yaml" with { type: "text" };
+import { LANGUAGES } from "../../base/messages/index.ts";
 
 /** What the package starts with. It is the one config that `init` replaces. */
 export const UNCONFIGURED: string = unconfigured;
@@ -36,7 +38,7 @@ export function configText({ name, language, model, address, devices }: Answers)
   const quoted = JSON.stringify;
   const lines = [
     "# hermes-edge. Every section is optional. After an edit, run `hermes-edge check`.",
-    ...["site:", `  name: ${quoted(name)}`, `  language: ${quoted(language)} # en or zh`, ""],
+    ...["site:", `  name: ${quoted(name)}`, `  language: ${quoted(language)} # ${LANGUAGES.join(", ")}`, ""],
     "# The model answers free-form requests. Alarms, commands and plain requests need none.",
     ...(model
       ? ["model:", `  name: ${quoted(model)} # get it with: ollama pull NAME`]

@@ -3,7 +3,7 @@ import { localStamp, startOfDay, wallTimeOf } from "../../base/calendar.ts";
 import { isoTime } from "../../base/clock.ts";
 import { commandsOn } from "../../base/command.ts";
 import { Failure } from "../../base/errors.ts";
-import type { Messages } from "../../base/messages/en.ts";
+import type { Messages, Trend } from "../../base/messages/en.ts";
 import { type Action, operation } from "../../base/operation.ts";
 import type { Services } from "../../base/services.ts";
 import { flatMapSliced, inSlices } from "../../base/slices.ts";
@@ -30,7 +30,26 @@ const SPANS_MS = { hour: 3_600_000, day: 86_400_000, week: 7 * 86_400_000, month
 export const PERIODS = ["hour", "today", "yesterday", "day", "week", "month"] as const;
 export type Period = (typeof PERIODS)[number];
 
-export function boundsOf(period: Period, nowMs: number, timezone: string | undefined): [from: number, to: number] {
+/** How a tool is told a stretch: a period that ends now, or a day, or from `on` until `until`. */
+export function stretchFields() {
+  const stamp = z
+    .string()
+    .max(16)
+    .refine(
+      (given) => /^\d{4}-\d\d-\d\d(?: \d\d:\d\d)?$/.test(given) && !Number.isNaN(Date.parse(given)),
+      "must be a date such as 2026-03-01, perhaps with a time",
+    );
+  return { period: z.enum(PERIODS).default("day"), on: stamp.optional(), until: stamp.optional() };
+}
+
+export function boundsOf(
+  { period, on, until }: { period: Period; on?: string; until?: string },
+  nowMs: number,
+  timezone: string | undefined,
+): [from: number, to: number] {
+  const at = (stamp: string, days = 0) =>
+    wallTimeOf(Date.parse(`${stamp.replace(/^.{10}$/, "$& 00:00")}Z`) + days * SPANS_MS.day, timezone);
+  if (on) return [at(on), until ? at(until) : at(on, 1)];
   const today = startOfDay(nowMs, timezone);
   if (period === "yesterday") return [startOfDay(today - 1, timezone), today];
   return [period === "today" ? today : nowMs - SPANS_MS[period], nowMs + 1];
@@ -88,6 +107,20 @@ export const historyCommands = [
   }),
 ];
 
+/** By the middle values of its first and its last quarter, so that one spike, or a meter's passing 0, hides no rise. */
+export function trendOf(means: readonly number[]): Trend {
+  const at = (some: readonly number[], share: number) =>
+    some.toSorted((a, b) => a - b)[Math.round(share * (some.length - 1))] ?? 0;
+  const count = Math.ceil(means.length / 4);
+  const change = at(means.slice(-count), 0.5) - at(means.slice(0, count), 0.5);
+  const ends = (means.at(-1) ?? 0) - (means[0] ?? 0);
+  // A late step has moved no quarter yet.
+  const isStep = Math.abs(ends) > 0.75 * (at(means, 1) - at(means, 0));
+  if (Math.abs(change) > (at(means, 0.9) - at(means, 0.1)) / 3) return change > 0 ? "rising" : "falling";
+  if (isStep) return ends > 0 ? "rising" : "falling";
+  return "steady";
+}
+
 /** Peak, low, mean and trend as a sentence. Code does the sums, since a small model can't. */
 async function describePast(
   { history, timezone }: HistoryParts,
@@ -107,7 +140,7 @@ async function describePast(
     Number(value.toFixed(Math.max(0, Math.min(6, 2 - Math.floor(Math.log10(whole.max - whole.min || 1))))));
   const latest = toMs > clock.now() ? history.latest(point.name) : undefined;
   const [first, last] = [round(rollups[0]?.mean ?? 0), round(latest ?? rollups.at(-1)?.mean ?? 0)];
-  const trend = Math.abs(last - first) <= (whole.max - whole.min) / 4 ? "steady" : last > first ? "rising" : "falling";
+  const trend = trendOf([...rollups.map((one) => one.mean), ...(latest === undefined ? [] : [latest])]);
   const { min, max, min_at, max_at, mean } = whole;
   const result = { min, min_at: isoTime(min_at), max, max_at: isoTime(max_at), mean: round(mean), first, last, trend };
   if (shape.kind === "boolean")
@@ -145,27 +178,16 @@ async function describeMoment({ history, timezone }: HistoryParts, point: Point,
 }
 
 export function historyTool(parts: HistoryParts, services: Services) {
-  const day = z
-    .string()
-    .max(16)
-    .refine(
-      (given) => /^\d{4}-\d\d-\d\d(?: \d\d:\d\d)?$/.test(given) && !Number.isNaN(Date.parse(given)),
-      "must be a date such as 2026-03-01, perhaps with a time",
-    );
   return operation({
     name: "point_history",
     description: "Get a point's peak, low, mean and trend, and when they were.",
-    input: z.strictObject({ point: pointName, period: z.enum(PERIODS).default("day"), on: day.optional() }),
+    input: z.strictObject({ point: pointName, ...stretchFields() }),
     role: "viewer",
     async run(given): Promise<Action> {
       const { timezone, plant } = parts;
       const point = plant.point(given.point);
-      const at = (stamp: string, days = 0) =>
-        wallTimeOf(Date.parse(`${stamp.replace(/^.{10}$/, "$& 00:00")}Z`) + days * SPANS_MS.day, timezone);
-      const bounds = given.on
-        ? ([at(given.on), at(given.on, 1)] as const)
-        : boundsOf(given.period, services.clock.now(), timezone);
-      const past = await (given.on?.includes(":")
+      const bounds = boundsOf(given, services.clock.now(), timezone);
+      const past = await (given.on?.includes(":") && !given.until
         ? describeMoment(parts, point, bounds[0], services)
         : describePast(parts, point, bounds, services));
       return { tool: "point_history", arguments: given, status: "done", ...past };

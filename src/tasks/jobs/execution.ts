@@ -240,6 +240,8 @@ export class Execution {
         if (previous !== null)
           entry.does = services.say.change(this.wording.label(point), shown(previous), shown(value));
         orThrow(action);
+        // A plan's note tells what was found and done.
+        if (job.task === null) entry.text = services.say.done(entry.does);
       },
       log: (text) => parts.log(caller.who, text),
       notify: (notifiers, text) =>
