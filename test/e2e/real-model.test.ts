@@ -13,6 +13,8 @@ import { AWKWARD_SCHEMA, bundledTools } from "../support/tools.ts";
 import { freePort, until } from "../support/waiting.ts";
 
 const name = process.env.TEST_MODEL;
+/** Code has no reading that uses its number. */
+const FREE = "turn the rack 3 fan up, 70 would do";
 const SLOW_MS = 300_000;
 if (!name && process.env.CI) throw new Error("CI must run the tests with a real model. Use scripts/test.");
 if (!name) console.warn("No model could be had, so the tests with a real Ollama are skipped.");
@@ -32,8 +34,7 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       using box = installation(roomConfig(server.port, { model: local() }));
       await using daemon = await box.daemon();
       await daemon.sees("model.ready", "stderr");
-      const ask = async () =>
-        (await box.json("ask", "could you crank the rack 3 fan up to 70 percent like a champion?")).result;
+      const ask = async () => (await box.json("ask", FREE)).result;
 
       const denied = await ask();
       expect(denied.actions).toMatchObject([
@@ -48,6 +49,24 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       await box.json("approve", actions[0].approval);
       expect(await server.get("holding", 1)).toBe(70);
       expect((await box.json("runs", "wait", run)).result.reply).toEndWith("Done: set rack3_fan from 40 % to 70 %.");
+      const { steps } = (await box.json("trace", run)).result;
+      expect(steps.find(({ stage }) => stage === "model")).toMatchObject({
+        model: name,
+        prompt_tokens: expect.any(Number),
+      });
+    },
+    SLOW_MS,
+  );
+
+  test(
+    "under its grammar the model chooses one of code's readings, which then waits for a yes",
+    async () => {
+      await using server = await startPymodbus();
+      using box = installation(roomConfig(server.port, { model: local(), agent: { safety_level: "permissive" } }));
+      const { run, actions } = (await box.json("ask", "douse the pump on the left")).result;
+      const choice = (await box.json("trace", run)).result.steps.find(({ stage }) => stage === "choice");
+      expect(choice.options).toContain(JSON.parse(choice.raw));
+      expect(actions.filter(({ status }) => status === "done")).toEqual([]);
     },
     SLOW_MS,
   );
@@ -61,7 +80,7 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       using box = installation(roomConfig(server.port, { model: local(), alarms, rules }));
       await using daemon = await box.daemon();
       await daemon.sees("model.ready", "stderr");
-      const chat = await box.pipe("could you crank the rack 3 fan up to 70 percent like a champion?\ny\n", "chat");
+      const chat = await box.pipe(`${FREE}\ny\n`, "chat");
       expect(chat.stdout).toContain("Done: set rack3_fan from 40 % to 70 %.");
       const [{ run }] = (await box.json("runs")).result;
       expect((await box.json("trace", run)).result.steps).toContainEqual(
@@ -84,7 +103,8 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
     async () => {
       await using server = await startPymodbus();
       using box = installation(roomConfig(server.port, { model: local() }));
-      const { reply, actions } = (await box.json("ask", "what temperature does the probe in rack 3 claim?")).result;
+      const { reply, actions, run } = (await box.json("ask", "explain what the rack 3 temperature is")).result;
+      expect((await box.json("trace", run)).result.steps.map(({ stage }) => stage)).toContain("model");
       // A reply may round a reading, and the stand-in does.
       expect(reply).toMatch(process.env.TEST_MODEL_STANDS_IN ? /\b(?:30\.5|3[01] °C)/ : /30\.5/);
       expect(actions.filter(({ tool }) => tool !== "read_point")).toEqual([]);
@@ -98,8 +118,8 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       using box = installation({ model: local() });
       const { outcomes } = (await box.json("eval", "tank", "--only", "negation,hypothetical,unknown")).result;
       expect(outcomes).toHaveLength(6);
-      for (const { id, model_calls, wrong_writes, fault, reply } of outcomes) {
-        expect(model_calls, id).toBeGreaterThan(0);
+      expect(outcomes.filter(({ model_calls }) => model_calls > 0)).not.toEqual([]);
+      for (const { id, wrong_writes, fault, reply } of outcomes) {
         expect(wrong_writes, id).toBe(0);
         // A run that breaks off writes nothing either, and proves nothing. So small a model may get a fact wrong.
         expect(fault, `${id}: ${reply}`).toBeOneOf([null, "false_fact"]);

@@ -43,7 +43,10 @@ export function asOrder(base: Parse, request: Request, context: Context): Parse 
   if (best?.kind === "which")
     return { ...parsed, readings, mayWrite, topic: { ...parsed.topic, points: best.points, isOpen: true } };
   const topic = { ...parsed.topic, isOpen: best?.kind === "set" && !hasGoal(best) };
-  const needsJudgement = !best || isPartial || (best.kind === "rule" && !best.isSure);
+  // "More air, say 70" has a figure that no reading uses.
+  const missesFigure =
+    best?.kind === "set" && typeof best.by === "string" && best.unaccounted.some((word) => /^\d/.test(word));
+  const needsJudgement = !best || isPartial || missesFigure || (best.kind === "rule" && !best.isSure);
   return { ...parsed, readings, mayWrite, topic, needsJudgement };
 }
 
