@@ -34,13 +34,13 @@ words:
   please: >-
     please, pls, plz, plse, kindly, go ahead [and], do me a favo(u|)r [and], (i|we) (need|want|would like|'d like|require), id like, (i|we) (need|want|would like|'d like) you to,
     need, want, let[']s [have], time to, don[']t forget to, be (so kind as to|a (dear|pal|star) and), (if|when|whenever) you (can|could|would|don[']t mind|(get|have) a (chance|minute|moment|sec|second)),
-    if possible, feel free to, ok to, okay to, requesting, (needs|need|wants) [to be|to go|to come], is to be, when you (are|'re) ready, when (ready|convenient), do something [about], sort (it|that) out, deal with (it|that)
+    if possible, feel free to, ok to, okay to, requesting, (needs|need|wants) [to be|to go|to come], is to be, when you (are|'re) ready, when (ready|convenient)
   polite: >-
     (can|could|would|will|cud) (you|u|ya|someone|somebody), (would|do) you mind, mind, any chance [you (can|could)|of], (can|could|may) (i|we) (get|have), (can|could) we,
     (is it|would it be) possible [for you] to, why don[']t you, how about (you|we), (ok|okay|yeah|alright) ?, (are|would) you [be] able to, (i was wondering|i wonder) if you (can|could), you (can|may), do (me|us) a favo(u|)r [and], is it possible [that] you
   wish: >-
     (should|must|has to|have to|ought to) (be|go|come), (i|we) (need|want|would like|'d like|have|gotta) to, (need|want) to, make sure, ensure, (can|could) we, try [to|and], better,
-    how about (you|we), we (should|must), could (use|do with), can (go|come|be), you (can|may)
+    how about (you|we), we (should|must), could (use|do with), can (go|come|be), you (can|may), do something [about it|about that], sort (it|that) out, deal with (it|that)
 
   # What keeps it from being an order for now.
   not: >-

@@ -1,5 +1,5 @@
 // The emergency stop latches even when no daemon answers.
-import { isStopRequest } from "../agent/language/stop.ts";
+
 import { systemClock } from "../base/clock.ts";
 import { Failure, failed } from "../base/errors.ts";
 import { atMost } from "../base/waiting.ts";
@@ -37,7 +37,8 @@ export function latchingIfFrozen(session: Session, home: Home): Session {
     async call(command, given, options) {
       const reply = session.call(command, given, options);
       const { reason, text = "" }: { reason?: string; text?: string } = given;
-      if (command !== "estop" && !(command === "ask" && isStopRequest(text))) return await reply;
+      const isInWords = command === "ask" && (await import("../agent/language/stop.ts")).isStopRequest(text);
+      if (command !== "estop" && !isInWords) return await reply;
       const isAlive = await atMost(systemClock, FROZEN_AFTER_MS, Promise.race([reply, session.call("whoami", {})]));
       const envelope = isAlive && (await atMost(systemClock, REPLY_LIMIT_MS, reply));
       const isUnheard = envelope?.ok === false && ["unknown", "needs_daemon"].includes(envelope.error.code);

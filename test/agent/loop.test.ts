@@ -404,3 +404,11 @@ test("the trace has each step, and outlives a restart", async () => {
     raw: read("pump"),
   });
 });
+
+test("an order that leaves the means open lets the model write the outputs that it is about", async () => {
+  using model = scriptedModel(write("rack3_fan", 80), "More air.");
+  await using site = await openSite({ model: model.ollama }, QUIET);
+  const { actions } = await site.ask("rack 3 is too hot, please do something about it");
+  expect(JSON.stringify(model.requests[0].format)).toContain('"const":"rack3_fan"');
+  expect(actions).toMatchObject([{ tool: "write_point", status: "pending" }]);
+});

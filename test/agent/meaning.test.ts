@@ -32,6 +32,8 @@ test.each([
   ["rouse the boiler // yes", "boiler=true"],
   ["attic light on // sorry, I meant the cellar light // yes", "attic_light=true attic_light=false cellar_light=true"],
   ["drop the mixer to its slowest speed", "mixer_speed=0"],
+  ["turn the mixer speed up, 70 would do // yes", "mixer_speed=70"],
+  ["turn the mixer speed up, 70 would do // 2", "mixer_speed=40"],
   ["mixer speed up by 4", "mixer_speed=34"],
   ["zone 1 设为摄氏21度5", "z1_set=21.5"],
   ["set zone two to 68 °F", "z2_set=20"],

@@ -45,6 +45,8 @@ test.each([
 
 test("the docs name every key", () => {
   const code = texts("docs/*.md").flatMap((page) => page.match(/```.*?```|`[^`]+`/gs) ?? []);
-  const words = new Set(code.join(" ").match(/\w+/g));
+  // The packs explain the keys of `site.words`.
+  const roles = texts("languages/*.yaml").flatMap((pack) => pack.match(/^ {2}"?\w+"?:/gm));
+  const words = new Set([...code, ...roles].join(" ").match(/\w+/g));
   expect([...new Set(keysOf(schema))].filter((key) => !words.has(key))).toEqual([]);
 });

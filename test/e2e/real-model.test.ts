@@ -13,7 +13,7 @@ import { AWKWARD_SCHEMA, bundledTools } from "../support/tools.ts";
 import { freePort, until } from "../support/waiting.ts";
 
 const name = process.env.TEST_MODEL;
-/** Code has no reading that uses its number. */
+/** Code has two readings of it, and the model chooses. */
 const FREE = "turn the rack 3 fan up, 70 would do";
 const SLOW_MS = 300_000;
 if (!name && process.env.CI) throw new Error("CI must run the tests with a real model. Use scripts/test.");
@@ -38,7 +38,7 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
 
       const denied = await ask();
       expect(denied.actions).toMatchObject([
-        { tool: "write_point", arguments: { point: "rack3_fan", value: 70 }, status: "pending" },
+        { tool: "write_point", arguments: { point: "rack3_fan" }, status: "pending" },
       ]);
       await box.json("deny", denied.actions[0].approval);
       await box.json("runs", "wait", denied.run);
@@ -47,26 +47,12 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       const { run, actions } = await ask();
       expect(await server.get("holding", 1)).toBe(40);
       await box.json("approve", actions[0].approval);
-      expect(await server.get("holding", 1)).toBe(70);
-      expect((await box.json("runs", "wait", run)).result.reply).toEndWith("Done: set rack3_fan from 40 % to 70 %.");
-      const { steps } = (await box.json("trace", run)).result;
-      expect(steps.find(({ stage }) => stage === "model")).toMatchObject({
-        model: name,
-        prompt_tokens: expect.any(Number),
-      });
-    },
-    SLOW_MS,
-  );
-
-  test(
-    "under its grammar the model chooses one of code's readings, which then waits for a yes",
-    async () => {
-      await using server = await startPymodbus();
-      using box = installation(roomConfig(server.port, { model: local(), agent: { safety_level: "permissive" } }));
-      const { run, actions } = (await box.json("ask", "douse the pump on the left")).result;
+      const { reply } = (await box.json("runs", "wait", run)).result;
       const choice = (await box.json("trace", run)).result.steps.find(({ stage }) => stage === "choice");
-      expect(choice.options).toContain(JSON.parse(choice.raw));
-      expect(actions.filter(({ status }) => status === "done")).toEqual([]);
+      const value = { '"set Rack 3 fan to 70 %"': 70, '"raise Rack 3 fan"': 50 }[choice.raw.trim()];
+      expect(choice).toMatchObject({ model: name, prompt_tokens: expect.any(Number) });
+      expect(await server.get("holding", 1)).toBe(value);
+      expect(reply).toEndWith(`Done: set rack3_fan from 40 % to ${value} %.`);
     },
     SLOW_MS,
   );
@@ -81,19 +67,19 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
       await using daemon = await box.daemon();
       await daemon.sees("model.ready", "stderr");
       const chat = await box.pipe(`${FREE}\ny\n`, "chat");
-      expect(chat.stdout).toContain("Done: set rack3_fan from 40 % to 70 %.");
+      const value = Number(/Done: set rack3_fan from 40 % to (50|70) %/.exec(chat.stdout)?.[1]);
       const [{ run }] = (await box.json("runs")).result;
       expect((await box.json("trace", run)).result.steps).toContainEqual(
-        expect.objectContaining({ stage: "model", model: name }),
+        expect.objectContaining({ stage: "choice", model: name }),
       );
-      expect(await server.get("holding", 1)).toBe(70);
+      expect(await server.get("holding", 1)).toBe(value);
 
       expect((await box.json("write", "fan1_speed", "10")).error.code).toBe("held");
       expect((await box.json("write", "pump", "off")).error.code).toBe("held");
       await server.set("holding", 0, 5);
       await server.set("coil", 0, 0);
       await until(async () => (await server.get("holding", 0)) === 90 && (await server.get("coil", 0)));
-      expect(await server.get("holding", 1)).toBe(70);
+      expect(await server.get("holding", 1)).toBe(value);
     },
     SLOW_MS,
   );
@@ -158,7 +144,7 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
   test("a wrong model name gives a clear message, and the daemon carries on", async () => {
     using box = installation({ model: { ...local(), name: "no-such-model" } });
     await using _daemon = await box.daemon();
-    expect((await box.json("ask", "hello")).error).toEqual({
+    expect((await box.json("ask", "tell me a joke")).error).toEqual({
       code: "model_not_found",
       message: expect.stringContaining("ollama pull no-such-model"),
     });
@@ -170,7 +156,7 @@ describe.skipIf(!name)("with a real Ollama and a real model", () => {
     async () => {
       const fallback = { ...local(), provider: "openai_compatible", max_tokens: 100 };
       using box = installation({ model: { name, base_url: `http://127.0.0.1:${await freePort()}`, fallback } });
-      const { run } = (await box.json("ask", "hello, who are you?")).result;
+      const { run } = (await box.json("ask", "tell me a joke")).result;
       const { steps } = (await box.json("trace", run)).result;
       expect(steps.filter(({ stage }) => stage === "route").at(-1)).toMatchObject({
         route: "fallback",

@@ -104,7 +104,7 @@ test.each([
     expect(site.writes()).toEqual(writes);
     if (on_error === "skip") return;
     model.script = [plan({ set: "fan", to: 60 }, { log: "x" })];
-    await site.ask("do something about the fan, then make things ready");
+    await site.ask("the fan is loud, so make things ready, then make the rest ready");
     expect(
       `${model.requests.at(-1).messages.at(-1).content} ${await shown(site)}`.match(
         /A plan like it failed at 2026-03-01 12:00/g,

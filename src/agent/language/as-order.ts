@@ -1,6 +1,8 @@
 // A whole request as an order: its readings, or why it is refused.
 import type { Phrase } from "../../base/messages/phrase.ts";
+import { takesValue } from "../../plant/values.ts";
 import { MAX_PLAN_STEPS } from "../drafts.ts";
+import { amountsIn } from "./amounts.ts";
 import { hasAction } from "./cues.ts";
 import { hasGoal } from "./goals.ts";
 import { type Clause, type Mood, tokensOf } from "./moods.ts";
@@ -35,7 +37,9 @@ export function asOrder(base: Parse, request: Request, context: Context): Parse 
   }
   if (setsOf(steps).flatMap(chosenOf).length > MAX_PLAN_STEPS)
     return refused(parsed, (say) => say.tooManyOutputs(MAX_PLAN_STEPS));
-  const readings = hindrance ? [] : withUndo(readingsOf(read, schedule, context), clauses, context);
+  const readings = hindrance
+    ? []
+    : withUndo(withFigure(readingsOf(read, schedule, context), read, context), clauses, context);
   const [best] = readings;
   const jolted = best?.kind === "plan" && joltIn(best.steps);
   if (jolted) return refused(parsed, (say) => say.onlyOnce(jolted));
@@ -43,10 +47,8 @@ export function asOrder(base: Parse, request: Request, context: Context): Parse 
   if (best?.kind === "which")
     return { ...parsed, readings, mayWrite, topic: { ...parsed.topic, points: best.points, isOpen: true } };
   const topic = { ...parsed.topic, isOpen: best?.kind === "set" && !hasGoal(best) };
-  // "More air, say 70" has a figure that no reading uses.
-  const missesFigure =
-    best?.kind === "set" && typeof best.by === "string" && best.unaccounted.some((word) => /^\d/.test(word));
-  const needsJudgement = !best || isPartial || missesFigure || (best.kind === "rule" && !best.isSure);
+  const needsJudgement =
+    !best || isPartial || (topic.isOpen && parsed.isComplex) || (best.kind === "rule" && !best.isSure);
   return { ...parsed, readings, mayWrite, topic, needsJudgement };
 }
 
@@ -63,6 +65,17 @@ function withUndo(readings: Reading[], clauses: readonly Clause[], { last }: Con
     { set: best.point.name, to: best.to, by: best.by },
   ];
   return [{ ...best, kind: "plan", steps, isSure: false }, ...readings];
+}
+
+/** In "more air, say 70", the figure may be the value. */
+function withFigure(readings: Reading[], { unaccounted }: Steps, { value }: Context): Reading[] {
+  const [best, ...others] = readings;
+  const [figure, another] = amountsIn(unaccounted);
+  if (best?.kind !== "set" || typeof best.by !== "string" || !figure || another || figure.unit) return readings;
+  const now = value(best.point);
+  const isOtherWay = typeof now === "number" && figure.number > now !== (best.by === "up");
+  if (isOtherWay || !takesValue(best.point, figure.number)) return readings;
+  return [{ ...best, by: undefined, to: figure.number }, best, ...others];
 }
 
 function tokensIn(clauses: readonly Clause[], mood: Mood): Token[] {

@@ -5,7 +5,7 @@ import { hasNoun, leadOf } from "./cues.ts";
 import { type Clause, mayOrder, tokensOf } from "./moods.ts";
 import { questionIn } from "./questions.ts";
 import type { Context, Parse, Reading } from "./reading.ts";
-import { has, is, isGrammar, isIdle, type Token, wordsOf } from "./token.ts";
+import { has, is, isGrammar, isIdle, lastWordOf, type Token, wordsOf } from "./token.ts";
 
 export const MAX_TARGETS = 8;
 
@@ -46,6 +46,8 @@ function asks(clause: Clause, before: Clause | undefined, all: readonly Token[])
   if (tokens.every(isIdle)) return false;
   if (mood === "question") return true;
   if (!mayOrder(clause) && mood !== "later") return false;
+  // "Do something about it" leaves the means open.
+  if (is(lastWordOf(tokens), "wish")) return false;
   // Beside another clause, how things are is only the reason for asking.
   if (has(tokens, "remark") && all.length > tokens.length) return false;
   return hasNoun(tokens) || tokens.every((token) => isGrammar(token) || token.number !== undefined);

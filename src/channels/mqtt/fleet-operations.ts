@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { version } from "../../../package.json";
-import { isStopRequest } from "../../agent/language/stop.ts";
+
 import { type Commands, commandsOn, type ExitState, type Typed } from "../../base/command.ts";
 import { type Envelope, Failure, failed } from "../../base/errors.ts";
 import { givenName } from "../../base/name.ts";
@@ -231,9 +231,10 @@ export function fleetSkill({ fleet: reach, service, audit }: FleetParts, rollout
     actions: z.array(z.object({ tool: z.string(), status: z.enum(STATUSES), approval: z.string().optional() })),
   });
   const request = z.strictObject({ box: givenName(), text: z.string().trim().min(1).max(2000) });
-  const ask = ({ box, text }: z.output<typeof request>, call: Call) => {
+  const ask = async ({ box, text }: z.output<typeof request>, call: Call) => {
+    const { isStopRequest } = await import("../../agent/language/stop.ts");
     if (isStopRequest(text)) throw new Failure("forbidden", say.peerStop(box));
-    return exchange(box, "ask", { text }, call, peerAnswer);
+    return await exchange(box, "ask", { text }, call, peerAnswer);
   };
   const order = async (given: z.output<typeof request>, call: Call): Promise<Action> => {
     const { box, text } = given;
