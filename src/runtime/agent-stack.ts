@@ -108,6 +108,5 @@ export function buildAgentStack(
     remember: (episode) => episodes.keep(episode),
     used: (skill) => curator.used(skill),
   };
-  siteMemory.conversations.thaw();
   return { agent: new Agent(parts, services), models, config, toolbox: parts.toolbox, plant, siteMemory };
 }

@@ -180,8 +180,9 @@ export class Site {
   private async build(config: SiteConfig): Promise<Built> {
     const { records, runs, channels } = this;
     const { pace, serves, service, memoryState } = this.host;
-    // Tools and the agent keep the language that they are made with.
-    const services = { ...this.services, ...speechOf(config) };
+    // Tools and the agent keep the language that they are made with. A run may outlast a reload, so it hides that one's secrets too.
+    const { say, redact } = speechOf(config);
+    const services: Services = { ...this.services, say, redact: (text) => this.services.redact(redact(text)) };
     const reflex = await this.reflex.build(config, pace);
     await pace.pause();
 
