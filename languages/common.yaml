@@ -57,6 +57,11 @@ words:
     kg: kg
     g: g
     t: t
+    kg/h: kg / (h|hr)
+    g/h: g / (h|hr)
+    t/h: t / (h|hr)
+    kg/min: kg / min
+    g/min: g / min
     lb: lb, lbs
     L/h: l / (h|hr), lph
     mL/h: ml / (h|hr)
@@ -168,6 +173,8 @@ words:
     acidity: ph, acidity
     carbon_dioxide: co 2, co ₂, carbon dioxide
     oxygen: oxygen, o 2, dissolved oxygen
+    ozone: ozone, o 3
+    salinity: salinity, salty, salt content
     turbidity: turbidity
     conductivity: conductivity, ec
     vibration: vibration, vib

@@ -18,7 +18,7 @@ words:
     noch (mal|einmal), noch, etwa, ca, ca ., circa, ungef(ä|ae)hr, rund, genau, ok, okay, also, so, na, naja, (ä|ae)h, (ä|ae)hm, ah, oh, ach, hm, hmm, ey, he, ja, denn, eigentlich,
     aktuell[e|en|er|es], momentan[e|en|er], derzeit[ige|igen], zurzeit, zur zeit, im (moment|augenblick), erst, erstmal, zuerst, zun(ä|ae)chst, ruhig, gern, gerne, sehr, echt, wirklich,
     ziemlich, vorsichtig, sachte, bereich, hermes, chef, meister, davon, draus, daraus, (ü|ue)berhaupt, stattdessen, daf(ü|ue)r, gleichzeitig, jeweils, endlich, eh, anlage, (ü|ue)bersicht,
-    (ü|ue)berblick, zum, zur, sich
+    (ü|ue)berblick, zum, zur, sich, aufm, ma, f(ü|ue)rs protokoll
   article: >-
     der, die, das, den, dem, des, ein, eine, einen, einem, einer, eines, ne, nen, 'n, mein[e|en|em|er], unser[e|en|em|er|es], dein[e|en], sein(e|en|em|er), ihr(e|en|em|er), diese[r|n|m|s],
     's, [ich|wir] (brauch|brauche|brauchen|br(ä|ae)uchte|br(ä|ae)ucht|br(ä|ae)uchten) [noch|mal] ein, (m(ö|oe)chte|m(ö|oe)chten|gern|gerne|so|f(ü|ue)r) ein,
@@ -141,7 +141,7 @@ words:
     (nehm|nehme|ziehe|zieh) (ich|das|es|ich das) zur(ü|ue)ck, [nur] (spa(ß|ss)|scherz|ein scherz|ein witz), quatsch, schmarrn, bl(ö|oe)dsinn, unsinn, moment [mal], warte (mal|noch|kurz),
     noch nicht, anders (ü|ue)berlegt, falscher (chat|kanal), falsches fenster, mein fehler, passt (schon|scho), halt stopp, hinf(ä|ae)llig, zur(ü|ue)ckgezogen, widerrufe, obwohl, halt
   correct: >-
-    sorry, entschuldigung, tschuldigung, pardon, ups, hoppla, ich (meine|meinte|mein), meinte [ich], korrektur, korrigiere, vertippt, lieber, doch lieber, besser gesagt, beziehungsweise, bzw
+    sorry, entschuldigung, tschuldigung, pardon, ups, hoppla, ich (meine|meinte|mein), meinte [ich], korrektur, korrigiere, vertippt, lieber, doch lieber, besser gesagt, beziehungsweise, bzw, sry, (sry|sorry) meinte [ich], mach lieber
   maybe: >-
     vielleicht, vllt, eventuell, evtl, wom(ö|oe)glich, m(ö|oe)glicherweise, wahrscheinlich, vermutlich, wohl, k(ö|oe)nnte, k(ö|oe)nnten, w(ü|ue)rde, w(ü|ue)rden, w(ü|ue)rd, w(ä|ae)re,
     w(ä|ae)ren, waer, h(ä|ae)tte, h(ä|ae)tten, h(ä|ae)tt, m(ü|ue)sste, m(ü|ue)ssten, sollte, sollten, d(ü|ue)rfte, wollte, wollten, wollt, will, werde, werden, dass, lie(ß|ss)e, bliebe,
@@ -228,11 +228,11 @@ words:
   pause: ["aber", "sondern", "jedoch", ", (gell|richtig|stimmts|korrekt|ne)"]
   then: dann, und dann, danach, und danach, anschlie(ß|ss)end, und anschlie(ß|ss)end, daraufhin, (wenn|falls) ja
   because: weil, damit, wegen, deshalb, deswegen, darum, daher, sodass, so dass, n(ä|ae)mlich
-  except: au(ß|ss)er, ausgenommen, bis auf (die|den|das), mit ausnahme, abgesehen von
+  except: au(ß|ss)er, ausgenommen, bis auf (die|den|das), mit ausnahme, abgesehen von, es sei denn
   than: >-
     als, gegen(ü|ue)ber, im vergleich (zu|zum|zur|mit), verglichen mit, vs, versus, (ü|ue)ber, unter, zu,
     (w(ä|ae)rmer|hei(ß|ss)er|k(ä|ae)lter|h(ö|oe)her|niedriger|tiefer|gr(ö|oe)(ß|ss)er|kleiner|mehr|weniger) als
-  if: wenn, falls, sofern, wenns, vorausgesetzt, nur wenn, f(ü|ue)r den fall, sollte (die|der|das)
+  if: wenn, falls, sofern, wenns, vorausgesetzt, nur wenn, f(ü|ue)r den fall, sollte (die|der|das), es sei denn
   when:
     [
       "sobald",
@@ -729,7 +729,8 @@ words:
   danger: >-
     feuer, brand, brennt, rauch, qualm, flammen, explosion, gasgeruch, geplatzt, rohrbruch, blut, blutet, verletzt, verletzter, eingeklemmt, eingezogen,
     (h(ä|ae)ngt|steckt) (im|in|fest|drin|einer|jemand), (einer|jemand) (h(ä|ae)ngt|steckt), erwischt, alle raus, nicht [mehr] (raus|frei), reingefallen, gest(ü|ue)rzt, bewusstlos,
-    stromschlag, unfall, gefahr, lebensgefahr, notfall, hilfe, schnell, sofort, dringend, funken, (alle|schnell) weg, not
+    stromschlag, unfall, gefahr, lebensgefahr, notfall, hilfe, funken, (alle|schnell) weg, not, keine (ü|ue)bung, krankenwagen, notarzt
+  hurry: schnell, sofort, dringend
   release: >-
     entriegel[n], entriegle, freigeben, frei, aufheben, heb[e], l(ö|oe)sen, rausziehen, zur(ü|ue)cknehmen, deaktivier[e|en], (ü|ue)berbr(ü|ue)ck[e|en], beend(e|en), quittier[e|en], raus,
     zur(ü|ue)ck, r(ü|ue)ckg(ä|ae)ngig [machen], weg

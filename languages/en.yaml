@@ -15,10 +15,10 @@ words:
   filler: >-
     of, in, inside, within, for, with, here, there, over (here|there|at|in|on), (in|out|down|up) (here|there), you, u, ya, just, now, right now, right away,
     straight away, immediately, at once, asap, quickly, quick, real quick, simply, only, also, again, back, about, around, roughly, approx,
-    approximately, exactly, ok, okay, k, alright, all right, right, well, um, uh, er, erm, ah, oh, hmm, yo, oi, mate, buddy, dude, man, sir, boss, hermes,
+    approximately, exactly, ok, okay, alright, all right, right, well, um, uh, er, erm, ah, oh, hmm, yo, oi, mate, buddy, dude, man, sir, boss, hermes,
     bot, one, way, first, first of all, next, finally, currently, at the moment, at present, presently, still, already, really, very, pretty,
     quite, too, like, so, out, over, be, been, being, go, (for|to) (me|us), me, us, as well, instead, for now, gently, slowly, carefully,
-    side, area, thing, stuff, guys, anyway, urgent, urgently, straight, ahead, at this time, as of now, a sec, sharpish, pronto, live, doing, ever, yet, plenty, wee, ones, love, pal, folks, dear, typo, things, plant, site, overview, summary
+    side, area, thing, stuff, guys, anyway, urgent, urgently, straight, ahead, at this time, as of now, a sec, sharpish, pronto, live, doing, ever, yet, plenty, wee, ones, love, pal, folks, dear, typo, things, plant, site, overview, summary, (that 's|that is|that are|thats|which is|which are) (on|off|running|open), as usual
   article: the, a, an, my, our, your, some, this, that, these, those, da
   own: "'s, of"
   greeting: >-
@@ -28,7 +28,7 @@ words:
   remark: >-
     hot, warm, cold, cool, chilly, freezing, boiling, baking, roasting, sweltering, stuffy, humid, muggy, damp, wet, dry, dark, dim, bright, loud, noisy, quiet,
     smelly, smoky, dusty, full, empty, low, high, fast, slow, clear, ready, enough, getting, nearly, almost, way too, bit too,
-    here, arrived, rising, falling, dropping, climbing, overflowing, leaking, raining, windy, sunny, nobody, no one, everyone, everybody, gone, late, early, people, guests, guest, customers, customer, staff, crew, lads, workers, visitors, kids, everybody, driver, drivers, contractor, contractors, engineer, engineers, fitter, fitters, electrician, shift, team, animals, truck, trucks, lorry, wagon, van, tanker, trailer, bus, car, delivery, batch, product, pallet, pallets, job, production, process, floor, wall, ceiling, pipe, pipes, hose, seal, gland, lid, guard, smoke, fumes, dust, smell, smells, stinks, ice, frost, rain, snow, sun, storm, weather, glare, daylight, noise, leak, jam, spill, blockage, blocked, clogged, cleared, empty, flooding, flooded, overheating, overheated, sweating, shivering, struggling, rattling, vibrating, whistling, screaming, squealing, banging, dripping, spilling, foaming, backing, piling, building, coming, come, leaving, waiting, loading, unloading, loaded, unloaded, pulled, losing, passed, sorted, safe, home, everywhere, much, many, lot, lots, bad, badly, heavy, hard, weak, strong, thick, thin, short, busy, soaked, frozen, hungry, thirsty, tired, near, new, big, small, time, mess, awful, terrible, blazing, pitch, dusty, open, finished
+    here, arrived, rising, falling, dropping, climbing, overflowing, leaking, raining, windy, sunny, nobody, no one, everyone, everybody, gone, late, early, people, guests, guest, customers, customer, staff, crew, lads, workers, visitors, kids, everybody, driver, drivers, contractor, contractors, engineer, engineers, fitter, fitters, electrician, shift, team, animals, truck, trucks, lorry, wagon, van, tanker, trailer, bus, car, delivery, batch, product, pallet, pallets, job, production, process, floor, wall, ceiling, pipe, pipes, hose, seal, gland, lid, guard, smoke, fumes, dust, smell, smells, stinks, ice, frost, rain, snow, sun, storm, weather, glare, daylight, noise, leak, jam, spill, blockage, blocked, clogged, cleared, empty, flooding, flooded, overheating, overheated, sweating, shivering, struggling, rattling, vibrating, whistling, screaming, squealing, banging, dripping, spilling, foaming, backing, piling, building, coming, come, leaving, waiting, loading, unloading, loaded, unloaded, pulled, losing, passed, sorted, safe, home, everywhere, much, many, lot, lots, bad, badly, heavy, hard, weak, strong, thick, thin, short, busy, soaked, frozen, hungry, thirsty, tired, near, new, big, small, time, mess, awful, terrible, blazing, pitch, dusty, open, finished, (on|caught) fire
 
   # What makes it a request. `polite` is one in the form of a question, and a `wish` is always read back.
   please: >-
@@ -46,12 +46,12 @@ words:
   not: >-
     not, don[']t, do not, never, no, nobody, no one, none, neither, nor, (must|should|would|need|shall) (not|never), (mustn|shouldn|wouldn|needn|isn|aren|wasn|doesn|didn|hasn|haven)[']t, won't,
     no need [to|for], avoid, refrain from, without, leave, leave alone, keep, stay, stays, remain, remains, hands off, under no circumstances, on no account, forbidden, prohibited, rather not,
-    hold off [on], no way, no point, no reason to, not allowed to, (stop|quit) (turning|switching|starting|stopping|opening|closing|changing|touching|messing|fiddling|raising|lowering), dnt, dno 't, dotn, dont 't, dnot, wont, stop trying to
-  "no": no, nope, nah, n, negative, no thanks, no thank you
+    hold off [on], no way, no point, no reason to, not allowed to, (stop|quit) (turning|switching|starting|stopping|opening|closing|changing|touching|messing|fiddling|raising|lowering), dnt, dno 't, dotn, dont 't, dnot, wont, stop trying to, instead of, rather than, in place of, prevent, no no [no], (won't|wont|can[']t|cannot|doesn[']t) stop [it]
+  "no": no, nope, nah, n, negative, no thanks, no thank you, no no [no]
   retract: >-
     never mind, nevermind, nvm, (scratch|scrap|cancel|ignore|forget|disregard|belay|strike|skip) (that|it|this|all that|what i said|about it), cancel, abort, [just|only] (kidding|joking), jk, on second (thought|thoughts),
     changed my mind, (hold|hang) on, hold (it|that|up|fire), not yet, don[']t bother, leave (it|that|them|things) [alone|be|as it is|as is|as they are], do nothing, wrong (chat|window|channel|site|plant), my mistake, my bad, i take (that|it) back, disregard, as you were, ignore, stand by on that, wait (no|what), don[']t worry, but not (yet|now)
-  correct: sorry, oops, whoops, actually, i mean, i meant, meant, make (that|it), rather, correction, or rather, instead
+  correct: sorry, oops, whoops, actually, i mean, i meant, meant, make (that|it), rather, correction, or rather, instead, sry, soz, no (sorry|wait) make (that|it)
   maybe: >-
     maybe, perhaps, might, may, would, 'd, could, should, will, 'll, shall, (am|is|are|'m|'s|'re|im) (going|about|planning|meant|supposed|due|scheduled) to, gonna, about to, probably, possibly, think, thinking, thought,
     considering, consider, wonder, wondering, plan to, planning, tempted, wish, hope, idea, debating, can, can[']t, cannot, unable, allowed to, used to, usually, normally, sometimes, often, tends to, likes to, prefer, prefers, reckon
@@ -76,7 +76,7 @@ words:
     checklist, permit, paperwork, procedure, sop, certificate, contract, documentation, (maintenance|service|cleaning|inspection|shopping|job) (log|list|record|report|schedule|request|rota|plan), rota, agenda, budget, supplier, vendor, instructions, training, sticker, (on|to|off) (the|my|our) list, (pm|job|time) sheet, priority, (defect|snag|punch|to do|todo) list, subscription
   subject: i, we, he, she, they, someone, somebody, im, i 'm, we 're, they 're, theyre, hes, shes
   is: >-
-    is, are, am, 's, 're, 'm, im, i 'm, we 're, they 're, theyre, thats, theres, has, have, seems, seem, looks, sounds, smells, feels, appears, (isn|aren|wasn|doesn|hasn|haven)[']t, won't, can[']t, cannot, reads, shows, its (too|getting|a|an|so|very|really|been|still|way|all|just|hot|cold|warm|freezing|boiling|dark|nearly|almost|time), it 's
+    is, are, am, 's, 're, 'm, im, i 'm, we 're, they 're, theyre, thats, theres, has, have, seems, seem, looks, sounds, smells, feels, appears, (isn|aren|wasn|doesn|hasn|haven)[']t, won't, can[']t, cannot, reads, shows, its (too|getting|a|an|so|very|really|been|still|way|all|just|hot|cold|warm|freezing|boiling|dark|nearly|almost|time), it 's, (won't|wont|can[']t|cannot|doesn[']t) stop [it]
   # A form that tells what has been done, or is being done, unless a please or a verb goes with it.
   done: >-
     set, put, shut, cut, hit, turned, switched, started, restarted, stopped, opened, closed, raised, lowered, increased, decreased, reduced, changed, adjusted, dropped, bumped, dimmed, enabled, disabled, activated, deactivated,
@@ -86,10 +86,10 @@ words:
   # What joins two clauses.
   and: and, plus, n, as well as, along with, together with
   or: or
-  pause: but
+  pause: but, instead of, rather than, in place of
   then: then, and then, after that, followed by, and also
   because: because, cause, cos, coz, cuz, bc, since, so, so that, as, seeing as, before, in order to
-  except: except [for], apart from, other than, but not, excluding, bar the, all but, skip
+  except: except [for], apart from, other than, but not, excluding, bar the, all but, skip, unless, aside from, besides, with the exception of, not including, save for, but
   than: than, versus, vs, (compared|relative) (to|with), against, (higher|lower|more|less|greater|hotter|warmer|colder|cooler) than, above, below, with
   if: if, in case [of], unless, provided [that], providing, as long as, only if, should the
   when: when, (every|each|any) time, anytime, as soon as, whenever
@@ -98,7 +98,7 @@ words:
 
   # What stands for a name.
   it: it, its, it 's, them, their, that, this, those, these, that one, this one, they
-  all: all [of], both [of], every, each [of], everything, the lot, list, (stop|kill|halt) everything, shut (everything down|down everything), the two, the three
+  all: all [of], both [of], every, each [of], everything, the lot, list, (stop|kill|halt) everything, shut (everything down|down everything), the two, the three, whichever, whatever
   any: any [of], anything, either [of], one of
   other: other, other one, the rest
   same: same [thing|again], do the same, likewise, ditto, too, as well, (what|how) about
@@ -108,22 +108,22 @@ words:
     set, put, make, make (it|that|sure), turn, switch, flip, flick, toggle, pop, chuck, stick, whack, bung, slap, get, give (me|us), give, bring, take, change, adjust, move, dial, select, run, throttle, crank, bump, nudge, ease, knock, wind, ramp, push, roll, pull, kick, trim, tweak,
     swap, shift, drive, hit, press, engage, trigger, throw, return, restore, go (to|into), ensure, write, use, apply, send it, start, restart, resume, enable, activate, energi(s|z)e, (fire|start|spin|light|boot|power|crank|speed|open|warm|heat) up, fire, spin, wake, kick (off|on|in), power (on|off|down),
     stop, kill, cut, halt, disable, deactivate, de energi(s|z)e, deenergi(s|z)e, disengage, shut, shut (down|off), shutdown, (cut|kill) [the] power to, isolate, open, crack, close, seal, raise, increase, inc, boost, brighten, lift, add, lower, reduce, decrease, dec, drop, dim, slow [down], cool down, back off, subtract, shave,
-    double, halve, max out, maximi(s|z)e, minimi(s|z)e, lock, unlock, pause, zero, undo, revert, (stop|kill|halt) everything, shut (everything down|down everything), acknowledge, ack, shelve, unshelve, snooze, mute, unmute, silence, suppress, have, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, black out, extend, shorten, lengthen, (turn|switch|shut) of, speed (the|it|that|them), hold, turn out, power (the|it|that), end, screw
+    double, halve, max out, maximi(s|z)e, minimi(s|z)e, lock, unlock, pause, zero, undo, revert, (stop|kill|halt) everything, shut (everything down|down everything), acknowledge, ack, shelve, unshelve, snooze, mute, unmute, silence, suppress, have, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, black out, extend, shorten, lengthen, (turn|switch|shut) of, speed (the|it|that|them), hold, turn out, power (the|it|that), end, screw, do (a|an), perform, execute, initiate, do the (starting|stopping|opening|closing|needful) [of]
   "on": >-
     on, start, restart, resume, run, enable, activate, energi(s|z)e, engage, (fire|start|spin|light|boot|power) up, fire, wake, kick (off|on|in), power on, online, on line, (in|into) (service|operation), started, restarted, starting, starts, running, going, working, spinning,
-    enabled, activated, active, lit, true, lock, locked, locks, (comes|turns|switches) on, operating, up and running, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, moving
+    enabled, activated, active, lit, true, lock, locked, locks, (comes|turns|switches) on, operating, up and running, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, moving, do the starting [of]
   "off": >-
     off, stop, kill, cut, halt, disable, deactivate, de energi(s|z)e, deenergi(s|z)e, disengage, shut, shutting, shut (down|off), shutdown, power (off|down), (cut|kill) [the] power to, isolate, offline, off line, out of (service|operation), stopped, stopping, stops, killed,
-    disabled, deactivated, false, unlock, unlocked, unlocks, (goes|turns|switches) off, (stop|kill|halt) everything, shut (everything down|down everything), to a (stop|halt|standstill), pause, black out, a rest, a break, lights out, (turn|switch|shut) of, turn out, end
-  open: open, opened, opens, open up, crack, wider
-  close: close, closed, closes, closing, shut, seal, isolate
+    disabled, deactivated, false, unlock, unlocked, unlocks, (goes|turns|switches) off, (stop|kill|halt) everything, shut (everything down|down everything), to a (stop|halt|standstill), pause, black out, a rest, a break, lights out, (turn|switch|shut) of, turn out, end, do the stopping [of]
+  open: open, opened, opens, open up, crack, wider, do the opening [of]
+  close: close, closed, closes, closing, shut, seal, isolate, do the closing [of]
   up: >-
-    up, raise, raised, raising, increase, increased, increasing, inc, boost, brighten, lift, add, higher, speed up, (warm|heat) up, crank up, warmer, hotter, brighter, faster, quicker, louder, harder, stronger, bigger, greater, wetter, fuller, busier, extend, lengthen, longer, more (warm|hot), right up, wider
+    up, raise, raised, raising, increase, increased, increasing, inc, boost, brighten, lift, add, higher, speed up, (warm|heat) up, crank up, warmer, hotter, brighter, faster, quicker, louder, harder, stronger, bigger, greater, wetter, fuller, busier, extend, lengthen, longer, more (warm|hot), right up, wider, more (fast|quick|bright|high), (less|not so) slow
   down: >-
     down, lower, lowered, lowering, reduce, reduced, reducing, decrease, decreased, dec, drop, dropped, dim, dimmed, dimming, slow [down], slowed, cool down, back off, ease (off|back), (dial|throttle|cut|wind|pull|knock|scale) [it] back, subtract, shave, trim, less, fewer,
-    colder, cooler, dimmer, darker, slower, quieter, softer, weaker, smaller, drier, emptier, shorten, shorter, more (cold|cool), ease in, ease [it] back, right down, narrower, back a [wee|little] (bit|touch|notch|little|tad)
+    colder, cooler, dimmer, darker, slower, quieter, softer, weaker, smaller, drier, emptier, shorten, shorter, more (cold|cool), ease in, ease [it] back, right down, narrower, back a [wee|little] (bit|touch|notch|little|tad), more (slow|dim|low), less (fast|bright), (ease|throttle|dial|wind|scale) back, back some
   more: more, another, [an] extra, [a] further, bump, additional, some
-  bit: a [wee|little|tiny] (bit|little|notch|touch|tad|smidge|smidgen|step|fraction|hair|shade|click), one (notch|step|click), slightly, somewhat, bit, little, nudge, crack, back a [wee|little] (bit|touch|notch|little|tad)
+  bit: a [wee|little|tiny] (bit|little|notch|touch|tad|smidge|smidgen|step|fraction|hair|shade|click), one (notch|step|click), slightly, somewhat, bit, little, nudge, crack, back a [wee|little] (bit|touch|notch|little|tad), back some
   max: max, maximum, max out, maximi(s|z)e, full [power|blast|whack|tilt|bore|throttle], flat out, wide open, (highest|top) (speed|setting), highest, as (high|fast|far|bright) as (it goes|it will go|it 'll go|possible), fastest (speed|setting)
   min: min, minimum, minimi(s|z)e, lowest [speed|setting], as (low|slow) as (it goes|it will go|it 'll go|possible), slowest (speed|setting), dimmest
   fully: fully, completely, all the way, totally, entirely, tight, right (up|down)
@@ -236,8 +236,8 @@ words:
   at_most: at most, at or below, or less
   reaches: reach, reaches, hits, gets to, reached
   becomes: >-
-    goes, gets, stays, remains, rises, climbs, drops, falls, sinks, dips, creeps, becomes, ever, exceeds, reaches, hits, gets to, opens, closes, starts, stops, locks, unlocks, trips, (comes|turns|switches) on, (goes|turns|switches) off, is left
-  wait: wait, pause for, give it
+    goes, gets, stays, remains, rises, climbs, drops, falls, sinks, dips, creeps, becomes, ever, exceeds, reaches, hits, gets to, opens, closes, starts, stops, locks, unlocks, trips, (comes|turns|switches) on, (goes|turns|switches) off, is left, opening
+  wait: wait, pause for, give it, a sec
   log: (log|note|record) (it|that|this) [down|in the log|in the logbook], make a note [of (it|that)], write (it|that) down, put (it|that) in the (log|logbook)
   tell: (tell|notify|alert|warn|message|text|ping|page) (me|us), let (me|us) know, give (me|us) a (shout|ping|heads up|call), (send|send me|send us|raise) (a|an) (alert|alarm|message|notice|notification|warning), give (me|us) a shout
 
@@ -254,8 +254,8 @@ words:
   why: why, whys, how come, (what 's|whats|what is) the reason, reason, what (stopped|started|opened|closed|turned|switched|caused), (what 's|whats|what is) (holding|keeping|stopping)
   help: help [me], what (can|do) you do, what can i (say|ask|do) [you|here], how (does this|do you) work, how do i use (this|you), what are you, who are you, commands, what commands [are there]
   which: which, what 's (on|off|running|open), how many
-  highest: highest, hottest, warmest, fullest, fastest, wettest, dampest, biggest, brightest, busiest, most, peak, peaked, max, maximum, how (high|hot|warm) did
-  lowest: lowest, coldest, coolest, emptiest, slowest, driest, smallest, least, min, minimum, bottom out, how (low|cold) did
+  highest: highest, hottest, warmest, fullest, fastest, wettest, dampest, biggest, brightest, busiest, most, peak, peaked, max, maximum, how (high|hot|warm) did, how (high|hot) has
+  lowest: lowest, coldest, coolest, emptiest, slowest, driest, smallest, least, min, minimum, bottom out, how (low|cold) did, how low has
   mean: average, avg, mean
   total: total, combined, sum, altogether, together
   difference: difference, diff, gap, spread, delta, compare, compared, between, apart, how far, differ
@@ -265,7 +265,7 @@ words:
   # Times. A part of a day is in hours from its midnight.
   days:
     {
-      0: "today, so far today, since midnight, this morning",
+      0: "today, so far today, since (midnight|midnite), this morning",
       -1: "yesterday",
       -2: "[the] day before yesterday",
       1: "tomorrow, tmrw, tmr",
@@ -276,7 +276,7 @@ words:
     18..24: "[this|in the] evening, night"
     -4..6: last night, overnight, (in|during|through) the night
     12: noon, midday
-    0: midnight
+    0: midnight, midnite
   weekdays:
     {
       1: "monday, mon",
@@ -317,10 +317,19 @@ words:
   shelve: shelve, shelf, snooze, suppress, park
   unshelve: unshelve, unsnooze, unmute, unsuppress
   reset: reset, clear
-  estop: >-
-    (emergency|emergancy|emergncy|emergeny|emergecy|emerg|emrgency|emegency|emergnecy|energency) (stop|stpo|stp|sotp|shutdown|shut down|shutoff|shut off|halt|off), e stop, estop, emergencystop, e stopp, (stop|kill|halt) everything, shut (everything down|down everything), all stop, (big red|red|panic) button, scram
-  # With one of these in the sentence, a mention of the stop is a call for it.
-  danger: fire, smoke, flames, explosion, gas, flood, flooding, burst, blood, hurt, injured, trapped, caught, stuck, (fell|fallen) (in|into), man down, accident, danger, emergency, help, hurry, now, right now, quick, quickly, immediately, urgent, sparks, sparking, burning
+  estop:
+    - (emergency|emerg) (stop|stp|stopp|shutdown|shut down|shutoff|shut off|halt|off)
+    - emergency (!|:|.|-|,) stop
+    - stop (!|:|.|-|,) emergency
+    - (e stop|estop|emergencystop|e stopp|all stop|scram)
+    - (stop|kill|halt) everything
+    - shut (everything down|down everything)
+    - (big red|red|panic) button
+  # With one of these in the sentence, a mention of the stop is likely a call for it.
+  danger: >-
+    fire, (on|caught) fire, smoke, flames, explosion, gas, gas (release|leak), flood, flooding, burst, blood, bleeding, hurt, injured, trapped, caught, stuck, (fell|fallen) (in|into), man down, accident, danger, emergency, help,
+    sparks, sparking, burning, ambulance, evacuate, clear the (area|room|floor|building), [this is] not a (drill|test|joke), no time [to explain], no no [no], (won't|wont|can[']t|cannot|doesn[']t) stop [it]
+  hurry: hurry, now, right now, quick, quickly, immediately, urgent
   release: release, released, lift, undo, disengage, unlatch, remove, cancel, disable, deactivate, bypass, override, end, come out of
 
   "yes": yes, y, yeah, yep, yup, aye, sure, ok, okay, correct, confirm, confirmed, approve, approved, affirmative, do it, go ahead, go on, go for it, please do, that[']s right, that one

@@ -150,7 +150,8 @@ export class Agent {
 
   private async answerIn(text: string, { run, choices }: Thread): Promise<Answer | undefined> {
     const { lexer } = await this.names();
-    const answer = answerIn(lexer.sentence(text.slice(0, MAX_PARSED_CHARS)));
+    const isOfStop = run.actions.some(({ tool, status }) => tool === "estop" && status === "pending");
+    const answer = answerIn(lexer.sentence(text.slice(0, MAX_PARSED_CHARS)), isOfStop);
     if (typeof answer !== "number") return answer;
     const listed = choices[answer - 1];
     const isNamed = (one: Reading) =>

@@ -53,6 +53,18 @@ test.each([
   ["close the zone 1 damper 10% more", "z1_damper=30"],
   ["open the zone 1 damper another 10%", "z1_damper=50"],
   ["zone 1 damper to 70 // 10 more", "z1_damper=70 z1_damper=80"],
+  ["turn on the boiler unless the mixer is on", "boiler=true"],
+  ["turn on all the lights but the attic // yes", "cellar_light=true"],
+  ["turn on the attic light instead of the cellar light // yes", "attic_light=true"],
+  ["set the zone 1 damper to one twenty // no // fire the boiler", "boiler=true"],
+  ["fire up the boiler", "boiler=true"],
+  ["mixer on // stop the mixer running // yes", "mixer=true mixer=false"],
+  ["dial in the zone 1 damper to 60", "z1_damper=60"],
+  ["rouse the light // the second", "cellar_light=true"],
+  ["turn on the mixer at 60 and the boiler on // yes", "mixer_speed=60 mixer=true boiler=true"],
+  ["attic light on // turn on all the lights", "attic_light=true cellar_light=true"],
+  ["锅炉打开 屋里都结冰啦 // 是", "boiler=true"],
+  ["管子修好了锅炉打开 // 是", "boiler=true"],
   ["turn on both lights", "attic_light=true cellar_light=true"],
 ])("%p writes %s, with no model", async (turns, written) => {
   expect((await outcomeOf(turns)).written).toBe(written);
@@ -68,6 +80,28 @@ test.each([
   "set zone 1 damper to 60 rpm",
   "the boiler is on",
   "boiler on?",
+  "boiler on fire // yes",
+  "fire in the boiler // yes",
+  "fire on the mixer // yes",
+  "boiler fire // yes",
+  "man on the mixer",
+  "man on mixer",
+  "crack in the zone 1 damper // yes",
+  "drop in the mixer speed // yes",
+  "turn on the boiler unless the mixer is off",
+  "turn on the boiler except if zone 2 is above 20",
+  "turn on the boiler unless the mixer is on or zone 2 is above 20",
+  "Kessel einschalten, außer wenn mixer aus ist",
+  "turn on all the lights but the attic",
+  "rouse the light // just a second",
+  "turn on the light // one second",
+  "rouse the boiler // ok, a sec",
+  "stop the zone 1 damper from closing // yes",
+  "stop the mixer speed going to 100 // yes",
+  "stop the zone 1 damper opening // yes",
+  "set the mixer speed to one twenty",
+  "set the mixer speed to one oh five",
+  "set the mixer speed to 2k",
   "he said, turn on the boiler",
   "turn on the boiler, no wait",
   "turn on the boiler at 6 pm",
@@ -213,4 +247,44 @@ test('"and log it" notes what was found and done, and not the request', async ()
   expect(note).toContain("24 °C");
   expect(note).toContain("100 %");
   expect(note).not.toContain("log it");
+});
+
+test("a question about a quantity that isn't measured there doesn't pass another off as the answer", async () => {
+  await using site = await house({}, { t2: { initial: 18, unit: "°C", label: "Tank 2 temperature" } });
+  for (const question of ["what's the tank 2 level", "how full is tank 2"])
+    expect(await site.talk(question)).not.toBe("Tank 2 temperature is 18 °C.");
+});
+
+test.each(["acknowledge all alarms except hot", "ack all the alarms but hot", "ack all alarms, not hot"])(
+  "%p leaves that one",
+  async (request) => {
+    const alarms = { hot: { point: "z2_temp", above: 20 }, squeezed: { point: "boiler_pressure", above: 1 } };
+    await using site = await house({ alarms });
+    await site.talk(`${request} // yes`);
+    const acknowledged = (await site.get("alarms")).filter((alarm) => alarm.acknowledged);
+    expect(acknowledged.map(({ name }) => name)).toEqual(["squeezed"]);
+  },
+);
+
+const WORKS = {
+  pump1: { initial: "off", label: "Brine pump 1", aliases: ["P-201"], write: {} },
+  pump2: { initial: "off", label: "Brine pump 2", write: {} },
+  speed1: { initial: 900, unit: "rpm", label: "Brine pump 1 speed", write: { min: 0, max: 1500 } },
+  soak: { initial: 45, unit: "min", label: "浸泡时间", write: { min: 0, max: 200 } },
+  feed: { initial: 400, unit: "g/h", label: "Feed rate", write: { min: 0, max: 900 } },
+  door: { initial: "closed", states: ["open", "closed"], label: "Hallenrolltor", write: {} },
+};
+
+test.each([
+  ["P-201 speed to 1200", "speed1=1200"],
+  ["P-201 on", "pump1=true"],
+  ["pumps 1+2 on // yes", "pump1=true pump2=true"],
+  ["把浸泡时间设为一个半小时", "soak=90"],
+  ["set the feed rate to 0.6 kg per hour", "feed=600"],
+  ["knock 100 off the feed rate", "feed=300"],
+  ["bitte das Hallenroltor öffnen // ja", "door=open"],
+])("at a works, %p writes %s", async (turns, written) => {
+  await using site = await house({ site: { language: turns.startsWith("bitte") ? "de" : "en" } }, WORKS);
+  await site.talk(turns);
+  expect(await site.written()).toBe(written);
 });

@@ -135,6 +135,8 @@ describe("a model's answer goes back to it, and is never shown,", () => {
     ["with another point's number", "Zone 1 temperature is 24 °C.", "z1_temp is 18.5 °C, not 24"],
     ["with another unit", "Zone 1 temperature is 18.5 °F.", "z1_temp is 18.5 °C, not 18.5 °F"],
     ["about another point", "The mixer speed is 30 %.", "isn't about mixer_speed"],
+    ["that the stop is engaged, by its short name", "The stop is engaged.", "not engaged"],
+    ["that the stop is engaged, after another not", "Do not worry emergency stop is engaged.", "not engaged"],
     ["that the stop is engaged", "Emergency stop engaged. Everything is safe.", "not engaged"],
   ])("%s", async (_, wrong, reason) => {
     using model = scriptedModel(wrong, "Zone 1 temperature is 18.5 °C.");

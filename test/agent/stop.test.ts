@@ -17,6 +17,24 @@ const CALLS = {
     "Not-Aus, es brennt!",
     "Not-Halt",
     "Not-Halt, Feuer!",
+    "do an emergency stop",
+    "I need you to do an emergency stop",
+    "emergency stop not a drill",
+    "emergency stop no time to explain",
+    "no no no emergency stop",
+    "gas release emergency stop",
+    "clear the area emergency stop now",
+    "call an ambulance hit the emergency stop",
+    "his arm got stuck emergency stop",
+    "it won't stop emergency stop",
+    "stop everything pump is on fire",
+    "emergency! stop!",
+    "emergency, stop",
+    "EMERGENCY STOPP",
+    "emergancy stoooop!!!",
+    "不行了快急停",
+    "停不下来急停",
+    "还等什么快急停",
     `${"the belt is making a noise. ".repeat(100)} Emergency stop!`,
   ],
   talk: [
@@ -25,11 +43,22 @@ const CALLS = {
     "release the emergency stop",
     "we tested the emergency stop yesterday",
     "what happens if I press the emergency stop?",
+    "don't hit the emergency stop now",
+    "do not immediately emergency stop",
+    "release the emergency stop now",
+    "is the fire emergency stop engaged?",
     "不要急停",
     "急停按了吗？",
     "解除急停",
   ],
-  doubt: ["maybe emergency stop", "if it gets worse, emergency stop", "emergency stop, no wait"],
+  doubt: [
+    "maybe emergency stop",
+    "if it gets worse, emergency stop",
+    "emergency stop, no wait",
+    "Gas company wants the emergency stop documented",
+    "fire drill tomorrow, emergency stop included",
+    "smoke, or was the emergency stop",
+  ],
 };
 
 test.each(Object.entries(CALLS).flatMap(([call, texts]) => texts.map((text) => [text.slice(-70), call, text])))(
@@ -39,12 +68,16 @@ test.each(Object.entries(CALLS).flatMap(([call, texts]) => texts.map((text) => [
   },
 );
 
-test.each(["stop everything in the loft", "please do not halt the pump", "better not halt the belt"])(
-  "%p is not about the stop",
-  (text) => {
-    expect(atOnce(stopIn(text))).toBeUndefined();
-  },
-);
+test.each([
+  "stop everything in the loft",
+  "please do not halt the pump",
+  "better not halt the belt",
+  "open all stop valves",
+  "close the emergency shutoff valve",
+  "emergency shop",
+])("%p is not about the stop", (text) => {
+  expect(atOnce(stopIn(text))).toBeUndefined();
+});
 
 const isStopped = async (site) => Boolean((await site.get("status")).stop);
 
@@ -62,6 +95,12 @@ test("in doubt it is read back with no model, and a yes engages it", async () =>
   expect(await site.talk("maybe emergency stop")).toContain("Shall I engage the emergency stop?");
   expect(await isStopped(site)).toBe(false);
   await site.meanwhile(site.talk("yes"));
+  expect(await isStopped(site)).toBe(true);
+});
+
+test("an urgent answer to that is a yes, whatever else it says", async () => {
+  await using site = await house();
+  await site.meanwhile(site.talk("maybe emergency stop // yes do it now there's a fire"));
   expect(await isStopped(site)).toBe(true);
 });
 

@@ -1,6 +1,6 @@
 // Acknowledging and shelving, in words.
 import { durationIn } from "./amounts.ts";
-import { type Clause, mayOrder, tokensOf } from "./moods.ts";
+import { type Clause, isJoinedBy, mayOrder, tokensOf } from "./moods.ts";
 import { MARGIN } from "./orders.ts";
 import type { AlarmCommand, Context, Reading } from "./reading.ts";
 import { has, is, isGrammar, isIdle, lastWordOf, sizeOf, type Token, wordsOf } from "./token.ts";
@@ -20,15 +20,20 @@ interface Candidate {
 export function alarmReadings(clauses: readonly Clause[], context: Context): Reading[] {
   const main = clauses.find((clause) => commandIn(clause.tokens) && isOrder(clause));
   if (!main || clauses.some(({ mood }) => mood === "retract" || mood === "condition")) return [];
-  const tokens = tokensOf(clauses);
+  const excepts = (clause: Clause) =>
+    isJoinedBy(clause, "except") || (has(clause.tokens, "not") && has(main.tokens, "all"));
+  const from = clauses.findIndex((clause) => clause !== main && excepts(clause));
+  const exceptions = from < 0 ? [] : clauses.slice(from).filter((clause) => clause !== main);
+  const tokens = tokensOf(clauses.filter((clause) => !exceptions.includes(clause)));
   const command = commandIn(tokens) ?? "ack";
-  const duration = durationIn(tokens);
+  const duration = durationIn(tokensOf(clauses));
   const shelves = command === "shelve";
   if (!shelves && (duration || main.mood === "later")) return [];
   const forSeconds = shelves ? (duration?.seconds ?? USUAL_SHELF_S) : undefined;
   const words = tokens.filter((token) => !duration?.tokens.includes(token) && !isOfCommand(token));
   const named = namedBy(words, context);
-  const found = named.length > 0 ? named : ringingFor(words, has(tokens, "all"), context);
+  const meant = named.length > 0 ? named : ringingFor(words, has(tokens, "all"), context);
+  const found = exceptions.length > 0 ? without(meant, exceptions, context) : meant;
   const [best, second] = found;
   const isAlone = !best || !second || second.cost - best.cost > MARGIN;
   const isClear = main.mood !== "later" && has(tokens, command) && (!shelves || duration !== undefined);
@@ -75,6 +80,21 @@ function namedBy(words: readonly Token[], context: Context): Candidate[] {
     isLoose,
   }));
   return found.sort((a, b) => a.cost - b.cost);
+}
+
+/** "… except the heat alarm". It is read back, and there is no reading if an exception names no alarm. */
+function without(candidates: readonly Candidate[], exceptions: readonly Clause[], context: Context): Candidate[] {
+  const spared = exceptions.map(
+    ({ tokens }) =>
+      namedBy(
+        tokens.filter((token) => !isOfCommand(token)),
+        context,
+      )[0]?.alarms[0],
+  );
+  if (spared.includes(undefined)) return [];
+  return candidates
+    .map((one) => ({ ...one, alarms: one.alarms.filter((name) => !spared.includes(name)), isLoose: true }))
+    .filter(({ alarms }) => alarms.length > 0);
 }
 
 /** With no name, it is for all that ring, or for any one of them. */

@@ -1,8 +1,8 @@
 // Takes a request apart into clauses, and gives each its mood.
 import { amountsIn, isTimed } from "./amounts.ts";
-import { hasAction, hasCue, hasNoun, isPastTime, JOINTS } from "./cues.ts";
+import { CUES, hasAction, hasCue, hasNoun, isPastTime, JOINTS, leadOf } from "./cues.ts";
 import { type Clause, isJoinedBy, moodAfter, moodOf, type Part, tokensOf } from "./moods.ts";
-import { has, is, isGrammar, isIdle, lastWordOf, type Token } from "./token.ts";
+import { has, is, isGrammar, isIdle, isNumber, lastWordOf, type Token } from "./token.ts";
 import type { Role } from "./words.ts";
 
 /** A verb that follows one of these belongs with it. */
@@ -12,7 +12,7 @@ const BINDERS: Role[] = [
 ];
 
 export function clausesOf(tokens: readonly Token[]): Clause[] {
-  const { parts, asked } = split(tokens);
+  const { parts, asked } = split(tokens.map(asMeant));
   const clauses: Clause[] = [];
   for (const part of merged(parts)) {
     const sentence = parts.filter((other) => other.sentence === part.sentence);
@@ -24,6 +24,19 @@ export function clausesOf(tokens: readonly Token[]): Clause[] {
     clauses.push(clause);
   }
   return clauses;
+}
+
+/** A verb may be a noun: "crack in the valve", "drop of the pressure", "boiler fire". */
+function asMeant(token: Token, at: number, tokens: readonly Token[]): Token {
+  if (!is(token, "verb") || token.inName || is(tokens[at - 1], "please", "polite", "wish")) return token;
+  const [next, after] = tokens.slice(at + 1, at + 3);
+  const isPlace = is(next, "at", "own") && (is(token, "danger") || !is(next, "verb", "to", "it", ...CUES));
+  const isPlaced = isPlace && (is(after, "article") || after?.isNoun) && !hasCue(tokens.slice(at + 2));
+  const hasObject = leadOf(tokens) === token && (is(next, "article", "it") || next?.isNoun);
+  const isNoun = is(token, "danger")
+    ? isPlaced || !(hasObject || is(tokens[at + 2], "up"))
+    : isPlaced && leadOf(tokens) === token;
+  return isNoun ? { ...token, roles: ["remark", "is"] } : token;
 }
 
 /** "Pump on or off". */
@@ -45,8 +58,10 @@ function asksThroughout(sentence: readonly Part[]): boolean {
 function mayBeOrder({ tokens, isCut }: Part): boolean {
   if (has(tokens, "is", "was", "said", "subject") || !hasCue(tokens)) return false;
   const endsInDeed = is(tokens.at(-1), "done") && is(lastWordOf(tokens), "verb");
-  const isKnown = tokens.every((token) => token.isNoun || token.isOrdinal || isGrammar(token));
-  return isCut || (endsInDeed && isKnown && hasNoun(tokens) && !isTimed(tokens));
+  // So are "valve shut" and "valve put 30", whose verbs have one form for both.
+  const hasTwofoldVerb = has(tokens, "done") && tokens.every((token) => !is(token, "done") || is(token, "verb"));
+  const isKnown = tokens.every((token) => token.isNoun || isNumber(token) || isGrammar(token));
+  return isCut || ((endsInDeed || hasTwofoldVerb) && isKnown && hasNoun(tokens) && !isTimed(tokens));
 }
 
 /** At the words and signs that join clauses. `asked` has the sentences that end in a question mark. */
@@ -60,14 +75,20 @@ function split(tokens: readonly Token[]): { parts: Part[]; asked: Set<number> } 
     part = { ...part, tokens: [], joints: [] };
   };
   for (const [at, token] of tokens.entries()) {
-    const joint = jointOf(token, part.tokens, tokens.slice(at + 1, at + 3));
+    const joint = jointOf(token, part.tokens, tokens.slice(at + 1));
     const isListed = token.isOrdinal && repeatsOrdinal(part.tokens, tokens.slice(at + 1));
     if (joint || isListed || startsCondition(token, part.tokens)) close();
     if (isListed) part.joints.push("and");
     if (joint) part.joints.push(joint);
     // A joint that says more than that stays, and a question mark belongs to what it ends.
     const owner = joint === "query" ? (parts.at(-1) ?? part) : part;
-    if (!joint || is(token, "verb", "polite", "plus")) owner.tokens.push(token);
+    if (
+      !joint ||
+      is(token, "verb", "polite", "if") ||
+      (is(token, "plus") && is(token, joint) && !tokens[at + 1]?.isNoun) ||
+      (joint === "pause" && is(token, "not"))
+    )
+      owner.tokens.push(token);
     if (is(token, "if_after")) close();
     if (joint === "query") asked.add(part.sentence);
     if (joint === "end" || joint === "query") part.sentence++;
@@ -86,6 +107,13 @@ function jointOf(token: Token, before: readonly Token[], after: readonly Token[]
   const isTag = is(token, "tag") && hasNoun(before) && (!next || is(next, "query", "end", "pause"));
   // "Since Monday" gives no reason.
   if (is(token, "since") && namesTime(after.slice(0, 2))) return undefined;
+  // "Pumps 1+2", "level + pressure".
+  const isBetweenNames = before.at(-1)?.isNumbering || before.at(-1)?.inName || before.at(-1)?.isNoun;
+  const joinsNumbers = isNumber(before.at(-1)) && before.at(-1)?.to === token.from && next?.from === token.to;
+  const isSign = is(token, "plus") || (is(token, "per") && !/\p{L}/u.test(token.text));
+  if (isSign && isBetweenNames && (next?.isNoun || joinsNumbers)) return "and";
+  // "All the pumps but pump 2".
+  if (is(token, "except") && has(before, "all") && !hasAction(after) && !has(after, "is")) return "except";
   return isTag ? "query" : JOINTS.find((role) => is(token, role));
 }
 
@@ -110,9 +138,22 @@ function merged(parts: readonly Part[]): Part[] {
   for (const part of parts) {
     const last = all.at(-1);
     if (last && isOnlyName(last) && isOnlyValue(part)) all.splice(-1, 1, { ...last, tokens: tokensOf([last, part]) });
-    else all.push(part);
+    else all.push(last ? withNameOf(last, part) : part);
   }
   return all;
+}
+
+/** In "pumps 1 and 2 on", the second number is a pump's too. */
+function withNameOf({ tokens: before }: Part, part: Part): Part {
+  const [first, ...rest] = part.tokens;
+  const isListed = isJoinedBy(part, "and") && before.at(-1)?.isNumbering && !hasCue(before);
+  if (!isListed || !first || !Number.isInteger(first.number) || hasNoun(rest) || !hasCue(rest)) return part;
+  const name = before.slice(before.slice(0, -1).findLastIndex(({ isNoun }) => !isNoun) + 1, -1);
+  if (rest[0]?.values.units) return part;
+  return {
+    ...part,
+    tokens: [...name.map((token) => ({ ...token })), { ...first, inName: true, isNumbering: true }, ...rest],
+  };
 }
 
 /** Dictated words have no commas: "it's hot in here start the fan", "pump 1 on pump 2 off". */
@@ -121,7 +162,8 @@ function cut(part: Part): Part[] {
     const [left, right] = [part.tokens.slice(0, at), part.tokens.slice(at)];
     const isOrder = hasNoun(left) && hasCue(left);
     const isListed = isOrder && listsOrder(left, right);
-    const endsOrder = isListed || (isOrder && (startsRemark(left, right) || startsRetraction(right)));
+    const endsOrder =
+      isListed || (isOrder && (isSpacedOff(left, right) || startsRemark(left, right) || startsRetraction(right)));
     const isComplete = isOrder || has(left, "is", "was", "above", "below", "becomes", "reaches", "remark", "done");
     if (!endsOrder && !(isComplete && startsOrder(left, right)) && !endsRemark(left, right)) continue;
     const isGuess = isListed || has(left, "not", "ask", "aux", "said", "maybe", "was");
@@ -170,5 +212,21 @@ function startsRetraction([first, second]: readonly Token[]): boolean {
 /** In Chinese, "it got hot | fan start". */
 function endsRemark(left: readonly Token[], right: readonly Token[]): boolean {
   const last = left.at(-1);
-  return is(last, "done") && !last?.inName && has(left, "remark") && right[0]?.isNoun === true && has(right, "verb");
+  if (!last || last.inName || !right[0]?.isNoun || !hasAction(right)) return false;
+  if (is(last, "done") && has(left, "remark") && has(right, "verb")) return true;
+  if (!isUnspaced(last) || has(right, "done", "is", "was")) return false;
+  const isGoverned = has(left, "not", "said", "was", "maybe", "suppose", "if", "when", "later", "ask", "advice");
+  const isWhole = is(last, "done") || (has(left.slice(0, -1), "is") && right[0].inName && has(right, "verb"));
+  return isWhole && !isGoverned;
+}
+
+/** In a script that has no spaces, a space is a comma, unless a value or a verb alone follows it. */
+function isSpacedOff(left: readonly Token[], right: readonly Token[]): boolean {
+  const [last, first] = [left.at(-1), right[0]];
+  if (!last || !first || first.from <= last.to || !isUnspaced(first) || is(last, "to", "at")) return false;
+  return hasNoun(right) || has(right, "remark", "is") || !right.every((token) => isGrammar(token) || isNumber(token));
+}
+
+function isUnspaced({ text }: Token): boolean {
+  return text >= "\u3400";
 }

@@ -1,6 +1,6 @@
 // "If the level is below 20", as an expression.
 import type { Point } from "../../plant/point.ts";
-import { amountsIn, durationIn } from "./amounts.ts";
+import { amountsIn, durationIn, isTimed } from "./amounts.ts";
 import type { Fit } from "./fit.ts";
 import { goalOf } from "./goals.ts";
 import { lookUp } from "./lookup.ts";
@@ -30,7 +30,8 @@ export function conditionIn(
   subjects: readonly Point[],
   context: Context,
 ): Condition | undefined {
-  if (has(given, "subject", "was", "maybe") || given.some(({ isDoubtful }) => isDoubtful)) return undefined;
+  if (has(given, "subject", "was", "maybe") || isTimed(given) || given.some(({ isDoubtful }) => isDoubtful))
+    return undefined;
   const duration = has(given, "for") || amountsIn(given).length > 1 ? durationIn(given) : undefined;
   const isOfDuration = (token: Token) =>
     duration?.tokens.includes(token) || (token === duration?.lead && is(token, ...COMPARISONS));
@@ -44,13 +45,21 @@ export function conditionIn(
   const chosen = sensed.length > 0 ? sensed : found;
   const [first, ...others] = chosen;
   if (!first || !others.every(({ point }) => isGroup && point.unit === first.point.unit)) return undefined;
-  const guessed = tokens.filter(({ isNoun }) => isNoun && first.fit.isLoose);
+  const isGuessed = first.fit.isLoose || (!first.fit.saysHead && first.point.shape.kind !== "number");
+  const guessed = tokens.filter(({ isNoun }) => isNoun && isGuessed);
   return {
     cases: chosen.map(({ point, fit }) => ({ point, source: sourceOf(fit) ?? "" })),
     forSeconds: duration?.seconds,
     isFuture: duration !== undefined || has(tokens, "becomes", "when"),
     unaccounted: [...first.unaccounted, ...guessed],
   };
+}
+
+/** For "unless". Undefined where that isn't simply the other way round: of any of several points, or of what is yet to come. */
+export function opposite(condition: Condition): Condition | undefined {
+  const [only, another] = condition.cases;
+  if (!only || another || condition.isFuture) return undefined;
+  return { ...condition, cases: [{ ...only, source: `not (${only.source})` }] };
 }
 
 /** "Stays" forbids a change in an order, and denies nothing in a condition. */

@@ -218,7 +218,10 @@ function amountGoal(amount: Amount, scale: Scale, cues: readonly Token[]): Parti
   const isAimed = is(lead, "to", "at") && !is(lead, "by");
   // "Knock 2 off".
   const isTakenOff =
-    !isAimed && has(cues, "off", "close") && number !== 0 && (number <= 50 || (amount.unit ?? "%") !== "%");
+    !isAimed &&
+    has(cues, "off", "close") &&
+    number !== 0 &&
+    (number <= 50 || (amount.unit ?? scale.unit ?? "%") !== "%");
   const isNegative = !isAimed && number < 0 && scale.min !== undefined && scale.min >= 0;
   const isStep = is(lead, "by", "plus") || isNegative || isTakenOff || (!isAimed && way !== undefined);
   const goal = isStep ? stepBy(amount, scale, !isNegative && (way ?? implied)) : setTo(amount, scale);

@@ -37,7 +37,12 @@ export class Lexer {
   name(text: string): Token[] {
     const atoms = atomsOf(text);
     const dictionary = this.languageOf(atoms);
-    const parts = atoms.flatMap((atom) => this.partsOf(atom, dictionary));
+    const parts = atoms.flatMap((atom) => {
+      const own = this.partsOf(atom, dictionary);
+      // A compound that is misspelt doesn't come apart, and is mended whole.
+      if (own.length > 1) this.speller.add(atom.text);
+      return own;
+    });
     return withNumbers(this.segment(parts, dictionary, false));
   }
 
@@ -157,6 +162,7 @@ export class Lexer {
     if (!general) return own;
     const sense = dictionary.get(general.word) ?? NO_SENSE;
     if (general.isPlain && (typed.length > 3 || is(sense, "verb"))) return general;
+    if (typed.length === 3 && is(sense, "article", "and", "on", "off", "to") && !own) return general;
     // A guess may turn any real word into another, so it is made only for a thing or a verb.
     const isWorthIt = is(sense, "verb") || (hasConcept(sense) && typed.length > 5);
     return own ?? (isWorthIt ? general : undefined);

@@ -98,8 +98,11 @@ function foundOf(fit: Fit<Point>, tokens: readonly Token[]): Found {
   return { point: fit.entry.subject, fit, cost: costOf(fit, tokens, unaccounted), unaccounted };
 }
 
-function isAccounted(token: Token, { own, entry }: Fit<Point>): boolean {
-  if (own.has(token) || isIdle(token) || is(token, "remark", "filler")) return true;
+function isAccounted(token: Token, { own, entry, saysHead }: Fit<Point>): boolean {
+  if (own.has(token) || isIdle(token)) return true;
+  // "How full is the tank?" isn't answered by its temperature.
+  if (isQuantity(token) && entry.quantity !== undefined && !saysHead) return false;
+  if (is(token, "remark", "filler")) return true;
   const isSaid = ({ stems }: Token) => stems.some((stem) => token.stems.includes(stem));
   if (entry.states.some((state) => state.tokens.some(isSaid))) return true;
   if (is(token, "generic")) return isNumeric(entry.subject) || !isQuantity(token);

@@ -51,6 +51,7 @@ export function moodOf(tokens: readonly Token[], isAsked: boolean): Mood {
   if (isAsked || asksForSum(tokens)) return "question";
   if (is(lead, "later") || (is(lead, "wait") && !durationIn(tokens))) return "later";
   if (has(tokens, "not")) return forbids(tokens, lead) ? "forbid" : "news";
+  if (prevents(tokens, lead)) return "forbid";
   if (has(tokens, "maybe")) return "musing";
   if (isStatement(tokens) || tellsOfPast(tokens, lead) || tellsOfDeed(tokens, lead)) return "news";
   if (isChore(tokens)) return "chore";
@@ -99,6 +100,22 @@ function forbids(tokens: readonly Token[], lead: Token | undefined): boolean {
   if (has(tokens, "verb")) return true;
   if (isStatement(tokens)) return false;
   return hasCue(tokens) || is(lead, "not") || is(lastWordOf(tokens), "not") || has(tokens, "subject");
+}
+
+/** "Stop the valve from closing", "stop the fan going up". But "stop the pump running" does stop it. */
+function prevents(tokens: readonly Token[], lead: Token | undefined): boolean {
+  if (!lead || !is(lead, "verb") || !is(lead, "off") || is(lead, "close", "done")) return false;
+  return tokens.slice(tokens.indexOf(lead) + 2).some((token, at, rest) => {
+    const [before, next] = [rest[at - 1], rest[at + 1]];
+    if (!is(token, "done", "remark", "reaches", "becomes") || token.inName || is(before, "article")) return false;
+    if (is(before, "from")) return !token.isNoun;
+    const isChange =
+      is(token, "off", "open", "close", "up", "down") || is(next, "to", "on", "off", "up", "down", "above", "below");
+    return (
+      ((isChange && is(token, "done")) || (is(token, "becomes") && !next)) &&
+      (!before || before.isNoun || before.inName || before.number !== undefined)
+    );
+  });
 }
 
 /** "The pump's on", but not "the pump's valve". */

@@ -145,9 +145,10 @@ export class Names {
     const names = new Names(new Lexer(dictionaries));
     for (const dictionary of dictionaries) yield void names.lexer.spellerOf(dictionary);
     const byName = new Map<string, Point>();
+    const aliasesByLabel = new Map(points.filter(({ aliases }) => aliases[0]).map((one) => [one.label, one.aliases]));
     for (const point of points) {
       byName.set(point.name, point);
-      yield names.addPoint(point);
+      yield names.addPoint(point, inheritedAliases(point.label, aliasesByLabel));
     }
     for (const alarm of alarms) {
       const point = byName.get(alarm.point ?? "");
@@ -167,9 +168,9 @@ export class Names {
     return this.points.entries.get(point)?.unit;
   }
 
-  private addPoint(point: Point): undefined {
+  private addPoint(point: Point, inherited: readonly string[]): undefined {
     const { label, aliases, name, area, shape } = point;
-    const entry = this.entryOf(point, [label, ...aliases, name], area);
+    const entry = this.entryOf(point, [label, ...aliases, ...inherited, name], area);
     for (const words of [...entry.phrases, entry.area]) this.addPairs(words);
     const named = shape.kind === "state" ? shape.states : [];
     const states = this.states.getOrInsertComputed(named.join("\n"), () => named.map((one) => this.stateOf(one)));
@@ -223,6 +224,18 @@ export class Names {
       }),
     );
   }
+}
+
+/** If "Pump 1" is also P-101, "Pump 1 speed" is also "P-101 speed". */
+function inheritedAliases(label: string, aliasesByLabel: ReadonlyMap<string, readonly string[]>): string[] {
+  if (aliasesByLabel.size === 0) return [];
+  const cuts = label.slice(0, MAX_NAME_CHARS).matchAll(/ |(?<=\p{sc=Han})(?=.)/gu);
+  return [...cuts].flatMap(({ index }) => {
+    const [head, tail] = [label.slice(0, index), label.slice(index)];
+    const after = aliasesByLabel.get(head)?.map((alias) => alias + tail) ?? [];
+    const before = aliasesByLabel.get(tail.trim())?.map((alias) => `${head} ${alias}`) ?? [];
+    return /^ ?\d/.test(tail) ? before : [...after, ...before];
+  });
 }
 
 /** A language with the site's own words, and those of its units that the pack lacks. */

@@ -15,6 +15,7 @@ export function numberIn(text: string, { values }: Sense, decimal: string): Part
 interface Run {
   number: number;
   end: number;
+  isDoubtful?: boolean;
 }
 
 /** Makes one token of each number, with its sign, its decimals, and the words that mark it as a name. */
@@ -35,7 +36,8 @@ export function withNumbers(tokens: readonly Token[]): Token[] {
     const isOrdinal = first.isOrdinal || isNth || is(lead, "number");
     const place = { from: (lead ?? first).from, to: tokens[end - 1]?.to ?? first.to };
     const roles = end === at + 1 && !lead ? first.roles : [];
-    result.push({ ...first, ...place, roles, number, isOrdinal, stems: [String(number)] });
+    const isDoubtful = first.isDoubtful || run.isDoubtful;
+    result.push({ ...first, ...place, roles, number, isOrdinal, isDoubtful, stems: [String(number)] });
   }
   return result;
 }
@@ -45,6 +47,12 @@ function numberAt(tokens: readonly Token[], at: number): Run | undefined {
   const hasDecimalsAt = (place: number) => is(tokens[place], "point") && isDigit(tokens[place + 1]);
   if (!isNumber(tokens[at]) && (!hasDecimalsAt(at) || is(tokens[at], "oclock"))) return undefined;
   let { number, end } = wholeAt(tokens, at);
+  // "To one twenty", but not "pump one twenty".
+  const isHundreds =
+    is(tokens[at - 1], "to", "by") && isDigit(tokens[at]) && end === at + 1 && tokens[at]?.values.numbers;
+  const tens = isHundreds && tokens[end]?.values.numbers ? wholeAt(tokens, end) : undefined;
+  if (tens && tens.number >= 10 && tens.number < 100)
+    return { ...tens, number: number * 100 + tens.number, isDoubtful: true };
   if (hasDecimalsAt(end) && !is(tokens[end + 2], "nth")) {
     let digits = "";
     for (end++; isDigit(tokens[end]); end++) digits += tokens[end]?.number;

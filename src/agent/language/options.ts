@@ -108,7 +108,9 @@ function isAccounted(token: Token, fit: Fit<Point>, goal: Wanted | undefined, { 
   if (is(token, "is", "subject") && !is(token, "own")) return has(tokens, "please", "polite", "wish");
   // In Chinese, a last "of" makes a statement of it.
   if (is(token, "own") && token === clause.tokens.at(-1) && hasCue(clause.tokens)) return false;
-  if (goal?.used.includes(token) || fit.own.has(token) || isIdle(token) || token.values.days === "0") return true;
+  if (goal?.used.includes(token) || fit.own.has(token) || token.values.days === "0") return true;
+  // "One" is idle in "the cellar one", and a part of the value in "to one oh five".
+  if (isIdle(token)) return !isNumber(token) || !amountsIn(fit.rest).some((amount) => amount.tokens.includes(token));
   if (isOfName(token) && !is(token, "generic")) return false;
   if (is(token, "generic", "setpoint"))
     return fit.entry.subject.shape.kind === "number" || !denotes(token, "quantities");
@@ -181,7 +183,7 @@ function isAdjective(tokens: readonly Token[]): boolean {
 function isTerse({ point, fit, goal, amounts: [amount] }: Candidate, tokens: readonly Token[]): boolean {
   const { rest } = fit;
   if (has(rest, "correct", "same") || rest.some(({ values }) => values.factors)) return true;
-  if (is(tokens[0], "article")) return false;
+  if (is(tokens[0], "article") || saysWhere(fit, tokens)) return false;
   if (has(rest, "to", "by", "plus", "bit", "more")) return true;
   if (amount) {
     const isNamed = hasRole(fit.entry, "setpoint") ? has(tokens, "setpoint") : fit.saysHead;
@@ -192,6 +194,13 @@ function isTerse({ point, fit, goal, amounts: [amount] }: Candidate, tokens: rea
     return has(rest, "on", "off") || (goal.used.length > 0 && !has(goal.used, "open", "close"));
   if (goal.by !== undefined) return rest.some(hasConcept);
   return goal.to !== undefined && has(rest, "on", "off", "max", "min");
+}
+
+/** "Man on the mixer". */
+function saysWhere({ own }: Fit<Point>, tokens: readonly Token[]): boolean {
+  const at = tokens.findIndex((token) => is(token, "on", "off") && !own.has(token));
+  if (at < 0 || tokens.slice(0, at).some((token) => own.has(token))) return false;
+  return is(tokens[at + 1], "article") || !tokens.slice(0, at).every((token) => is(token, "please", "greeting"));
 }
 
 /** Little speaks for it, though it has a goal. */

@@ -61,7 +61,9 @@ function forSubjects(order: Order): Ranked {
     .filter(({ write }) => write)
     .flatMap((point) => names.points.entries.get(point) ?? []);
   const fits = entries.map((entry) => fitOf(entry, tokens, names.hintsOf(entry.subject)));
-  return ranked(fits, order);
+  // In "the pump is slow, make it faster", "it" is not the pump's switch.
+  const isStep = has(tokens, "up", "down") && !has(tokens, "on", "off", "open", "close");
+  return ranked(isStep ? fits.filter(({ entry }) => entry.subject.shape.kind !== "boolean") : fits, order);
 }
 
 function search(order: Order, hints: readonly Token[]): Ranked {

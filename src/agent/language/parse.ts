@@ -169,7 +169,14 @@ function isAboutAlarms(clauses: readonly Clause[]): boolean {
 }
 
 /** What a few words say to a question: yes, no, or the number of a choice. */
-export function answerIn(tokens: readonly Token[]): "yes" | "no" | number | undefined {
+export function answerIn(tokens: readonly Token[], isOfStop = false): "yes" | "no" | number | undefined {
+  // Whoever is asked about the stop has no time to choose their words.
+  const isUrged = has(tokens, "yes", "danger", "hurry") && !has(tokens, "no", "not", "retract", "wait", "query", "ask");
+  if (isOfStop && isUrged) return "yes";
+  // "Just a second" chooses nothing.
+  const asksForTime = (token: Token, at: number) =>
+    is(token, "wait") || (token.values.units === "s" && isOne(tokens[at - 1]));
+  if (tokens.some(asksForTime) && !has(tokens, "no", "not", "retract")) return undefined;
   // "The back one" names a point, though "back" is mostly idle.
   const isSkipped = (token: Token) =>
     is(token, "end", "pause", "article", "please") || (isIdle(token) && !token.isOurs && token.number === undefined);
@@ -182,4 +189,9 @@ export function answerIn(tokens: readonly Token[]): "yes" | "no" | number | unde
   const isPronoun = (token: Token) => token.number === 1 && is(token, "filler") && tokens.length > 1;
   const [first, second] = words.filter((token) => !is(token, "yes", "no") && !isPronoun(token));
   return second ? undefined : first?.number;
+}
+
+/** "One", or an article that may stand for it. */
+function isOne(token: Token | undefined): boolean {
+  return token?.number === 1 || (is(token, "article") && is(token, "per"));
 }

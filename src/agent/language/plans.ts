@@ -1,5 +1,6 @@
 // Steps as readings: one setting, a plan, or a rule.
 import type { Point } from "../../plant/point.ts";
+import { parseValue } from "../../plant/values.ts";
 import { type DraftedRule, MAX_PLAN_STEPS, type PlanStep, RESULT } from "../drafts.ts";
 import { hasGoal } from "./goals.ts";
 import type { Option } from "./options.ts";
@@ -30,13 +31,25 @@ export function readingsOf(read: Steps, schedule: Schedule | undefined, context:
   if (only?.kind === "set" && !second && !only.guard && !only.isGroup && !isByClock(schedule))
     return settingsOf(only.options, unaccounted, schedule !== undefined || isPartial, context);
   const isRule = schedule || steps.some(({ guard }) => guard?.conditions.some(({ isFuture }) => isFuture));
-  const meaning = isRule ? ruleOf(steps, schedule, context) : planOf(steps, context);
+  const meaning = isRule ? ruleOf(steps, schedule, context) : planOf(withoutNeedless(steps, context), context);
   if (!meaning) return [];
   const sets = setsOf(steps);
   const chosen = sets.flatMap(chosenOf);
   const left = [...unaccounted, ...chosen.flatMap((option) => option.unaccounted)];
-  const isSure = left.length === 0 && !isPartial && sets.every(isSettled) && chosen.every(({ isClear }) => isClear);
+  const isSure =
+    left.length === 0 &&
+    !isPartial &&
+    sets.every(isSettled) &&
+    chosen.every((one) => one.isClear && !starterOf(one, context));
   return [{ ...meaning, cost: left.length, unaccounted: wordsOf(left), isSure }];
+}
+
+/** An order for a group alone leaves out those that are so already. If all are, the reply says that of each. */
+function withoutNeedless(steps: readonly Step[], { value }: Context): readonly Step[] {
+  const [only, second] = steps;
+  if (only?.kind !== "set" || second || only.guard) return steps;
+  const options = only.options.filter(({ point, to }) => to === undefined || parseValue(point, to) !== value(point));
+  return only.isGroup && options.length > 0 ? [{ ...only, options }] : steps;
 }
 
 function isByClock(schedule: Schedule | undefined): boolean {
@@ -91,7 +104,8 @@ function settingsOf(
 
 /** "Start the fan at 60" is for its switch as well as for its speed. */
 function starterOf({ point, fit, to }: Option, { names, value }: Context): Point | undefined {
-  const starts = fit.rest.some((token) => is(token, "on") && !is(token, "at", "open"));
+  const saysWhere = (token: Token, at: number) => is(token, "at") && !is(fit.rest[at - 1], "verb");
+  const starts = fit.rest.some((token, at) => is(token, "on") && !is(token, "open") && !saysWhere(token, at));
   if (!starts || typeof to !== "number" || point.shape.kind !== "number") return undefined;
   const isSwitch = ({ write, shape }: Point) => write !== undefined && shape.kind === "boolean";
   const { fits } = names.points.search(names.hintsOf(point), { keeps: isSwitch, limit: 4 });
@@ -176,12 +190,17 @@ function chained(drafts: readonly PlanStep[], condition: PlanStep, number: numbe
 /** Undefined if a plan can't hold one of them. A `tell` needs no step, since the reply tells what was done. */
 function draftsOf(steps: readonly Step[], about: Case, context: Context): PlanStep[] | undefined {
   const drafts = steps.flatMap((step): PlanStep | undefined | (PlanStep | undefined)[] => {
-    if (step.kind === "set") return chosenIn(about, step, context).map((option) => settingDraft(option, context));
+    if (step.kind === "set") return chosenIn(about, step, context).flatMap((option) => settingDrafts(option, context));
     if (step.kind === "read") return { read: step.points.map(({ name }) => name) };
     if (step.kind === "wait") return step.seconds <= MAX_WAIT_SECONDS ? { wait: step.seconds } : undefined;
     return step.kind === "log" ? { log: RESULT } : [];
   });
   return drafts.every((draft) => draft !== undefined) ? drafts : undefined;
+}
+
+function settingDrafts(option: Option, context: Context): (PlanStep | undefined)[] {
+  const starter = starterOf(option, context);
+  return [settingDraft(option, context), ...(starter ? [{ set: starter.name, to: true }] : [])];
 }
 
 function settingDraft({ point, to, by }: Option, { value }: Context): PlanStep | undefined {

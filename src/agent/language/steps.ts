@@ -1,7 +1,7 @@
 // The clauses of a request as the steps that they ask for, each under its condition.
 import type { Point } from "../../plant/point.ts";
 import { durationIn } from "./amounts.ts";
-import { type Condition, compares, conditionIn } from "./conditions.ts";
+import { type Condition, compares, conditionIn, opposite } from "./conditions.ts";
 import { hasCue, hasNoun, leadOf } from "./cues.ts";
 import { type Fit, isId } from "./fit.ts";
 import { lookUp } from "./lookup.ts";
@@ -155,8 +155,12 @@ class StepReader {
   }
 
   private takeCondition(clause: Clause): void {
-    const condition = conditionIn(clause.tokens, this.subjects, this.context);
-    if (!condition) {
+    const stated = conditionIn(clause.tokens, this.subjects, this.context);
+    const condition = stated && isJoinedBy(clause, "except") ? opposite(stated) : stated;
+    // What follows an "unless" may be within it or beside it.
+    const isUnclear =
+      this.clauses.some((one) => isJoinedBy(one, "except") && one.mood === "condition") && this.openGuard();
+    if (!condition || isUnclear || (condition !== stated && isJoinedBy(this.after(clause), "else"))) {
       this.result.hindrance = "condition";
       return;
     }

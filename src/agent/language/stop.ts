@@ -5,7 +5,8 @@ import { isTimed } from "./amounts.ts";
 import { isPastTime } from "./cues.ts";
 import { atomsOf, Dictionary, dictionaryOf, packOf, phrasesIn } from "./dictionary.ts";
 import { Lexer } from "./lexer.ts";
-import { has, is, isGrammar, isIdle, type Token } from "./token.ts";
+import { Speller } from "./speller.ts";
+import { denotes, has, is, isGrammar, isIdle, type Token } from "./token.ts";
 import type { Words } from "./words.ts";
 
 /** `talk` asks about the stop, forbids it, releases it or tells of it. `doubt` may be either. */
@@ -19,6 +20,8 @@ interface Finder {
   names: string[];
   /** Finds them among a text's atoms. */
   pattern: RegExp;
+  /** Knows the words of the names. */
+  speller: Speller;
   lexer?: Lexer;
 }
 
@@ -38,6 +41,8 @@ interface Mention {
   isCalled: boolean;
   isPolite: boolean;
   isUrgent: boolean;
+  /** The sentence tells of a danger. */
+  isAlarming: boolean;
 }
 
 /** By the site's own names for the stop. */
@@ -48,8 +53,9 @@ export function isStopRequest(text: string): boolean {
 }
 
 /** It needs no site and no agent, and loads the languages only for a text that says more than the stop's name. `own` are the site's words. */
-export function* stopIn(text: string, own: Words = {}): Sliced<StopCall | undefined> {
+export function* stopIn(typed: string, own: Words = {}): Sliced<StopCall | undefined> {
   const finder = finders.getOrInsertComputed(String(own.estop ?? ""), () => finderOf(own));
+  const text = respelt(typed, finder.speller);
   const atoms = atomsOf(text);
   const spaced = atoms.map((atom) => atom.text).join(" ");
   const found = [...spaced.matchAll(finder.pattern)];
@@ -65,12 +71,22 @@ export function* stopIn(text: string, own: Words = {}): Sliced<StopCall | undefi
   return (["engage", "doubt", "talk"] as const).find((call) => calls.includes(call));
 }
 
+/** In a hurry, people mistype: "EMERGNCY STOPPP", "emergency, stop!!!" */
+function respelt(text: string, speller: Speller): string {
+  const mend = (word: string) => {
+    const mended = speller.mend(word.toLowerCase().replace(/(.)\1{2,}/g, "$1"), false);
+    return mended?.isPlain ? mended.word : word;
+  };
+  return text.replace(/[a-z]{4,}/gi, mend).replace(/([!.])\1+/g, "$1");
+}
+
 function finderOf(own: Words): Finder {
   const all = [own, ...LANGUAGES.map((language) => packOf(language).words)];
   const names = all.flatMap((words) => phrasesIn(words.estop ?? []));
   const spaced = names.map((name) => atomsOf(name).map(({ text }) => text)).sort((a, b) => b.length - a.length);
   const choices = spaced.map((atoms) => RegExp.escape(atoms.join(" ")));
-  return { names, pattern: new RegExp(`(?<![^ ])(?:${choices.join("|")})(?![^ ])`, "g") };
+  const pattern = new RegExp(`(?<![^ ])(?:${choices.join("|")})(?![^ ])`, "g");
+  return { names, pattern, speller: new Speller(spaced.flat()) };
 }
 
 /** The sentence may be in one language, and the name of the stop in another. But the German "Not-Halt" is no name for it in English. */
@@ -91,21 +107,26 @@ function* lexerWith(names: readonly string[]): Sliced<Lexer> {
 
 function callAt(tokens: readonly Token[], at: number): StopCall | undefined {
   const mention = mentionAt(tokens, at);
-  if (isForGroup(mention)) return undefined;
-  if (asks(mention) || isDeclined(mention) || isTold(mention)) return "talk";
+  if (isForGroup(mention) || isOfDevice(mention)) return undefined;
+  // Beside a danger, words that seem to decline it may belong to that: "gas release emergency stop".
+  const isPlainlyTalk = !mention.isAlarming || is(mention.later[0], "query");
+  if (asks(mention) || isDeclined(mention) || isTold(mention)) return isPlainlyTalk ? "talk" : "doubt";
   if (isSupposed(mention))
     return has([...mention.after, ...mention.later], "ask", "advice", "query") ? "talk" : "doubt";
-  return (mention.isUrgent || isPlain(mention)) && !isHedged(mention) ? "engage" : "doubt";
+  return (mention.isUrgent || isPlain(mention)) && !isDescribed(mention) && !isHedged(mention) ? "engage" : "doubt";
 }
 
 function mentionAt(tokens: readonly Token[], at: number): Mention {
   const isBreak = (token: Token) => is(token, "end", "query", "pause", "because", "and", "then");
-  const start = tokens.slice(0, at).findLastIndex(isBreak) + 1;
+  // Nobody stops for commas: "his arm is stuck emergency stop".
+  const isCry = (token: Token, place: number) =>
+    is(token, "danger") && !has(tokens.slice(0, place + 1).slice(-3, -1), "not", "if", "when", "ask", "advice");
+  const start = tokens.slice(0, at).findLastIndex((token, place) => isBreak(token) || isCry(token, place)) + 1;
   const breakAt = tokens.findIndex((token, place) => place > at && isBreak(token));
   const end = breakAt < 0 ? tokens.length : breakAt;
   const [before, after] = [tokens.slice(start, at), tokens.slice(at + 1, end)];
   const next = after.find(counts);
-  const isReason = is(after[0], "article", "subject", "it", "danger") || is(next, "subject", "it");
+  const isReason = is(after[0], "article", "subject", "it", "danger", "hurry") || is(next, "subject", "it");
   return {
     earlier: tokens.slice(0, start),
     before,
@@ -117,20 +138,33 @@ function mentionAt(tokens: readonly Token[], at: number): Mention {
     next,
     isCalled: has(before.slice(-3), "verb", "please", "polite"),
     isPolite: has([...before, ...after], "polite"),
-    isUrgent: has(tokens, "danger"),
+    isUrgent: has(tokens, "danger", "hurry"),
+    isAlarming: has(tokens, "danger"),
   };
 }
 
 function counts(token: Token): boolean {
-  return is(token, "aux") || !(isIdle(token) || is(token, "generic", "estop", "danger", "all", "yes"));
+  return is(token, "aux") || !(isIdle(token) || is(token, "generic", "estop", "danger", "hurry", "all", "yes"));
 }
 
 /** "Stop everything" is the stop, and "stop everything in the yard" an order for a group. */
-function isForGroup({ before, name, after: [first], isUrgent }: Mention): boolean {
-  if (!is(name, "all")) return false;
+function isForGroup({ before, name, after, isUrgent, isAlarming }: Mention): boolean {
+  const [first] = after;
+  if (!is(name, "all") || (isAlarming && !is(first, "at"))) return false;
   // In Chinese the place comes first, with no space after it.
   const followsPlace = before.at(-1)?.to === name?.from && !before.every(isGrammar);
   return is(first, "at") || first?.isNoun === true || (followsPlace && !isUrgent);
+}
+
+/** "Open all stop valves", "close the emergency shutoff valve". */
+function isOfDevice({ before, after: [first] }: Mention): boolean {
+  return first !== undefined && denotes(first, "devices") && has(before, "open", "close");
+}
+
+/** "They want the emergency stop documented". */
+function isDescribed({ own, after }: Mention): boolean {
+  const [only, another] = own.filter(counts);
+  return only !== undefined && !another && !only.isNoun && !has(after, "danger");
 }
 
 function asks({ before, own, isPolite }: Mention): boolean {
@@ -164,7 +198,7 @@ function isPlain({ before, own, last, isCalled }: Mention): boolean {
 
 function isHedged({ earlier, before, own, later, isPolite, isUrgent }: Mention): boolean {
   const isUnsure = has(before.slice(-4), "said", "maybe", "not", "later", "was") || has(own, "maybe");
-  const isTakenBack = has([...own, ...later.slice(0, 3)], "retract", "no");
+  const isTakenBack = has([...own, ...later.slice(0, 3)].filter(counts), "retract", "no");
   const isAsked = is(later[0], "query") && !isPolite;
   const isQuoted = is(earlier.at(-2), "not", "said") && !isUrgent;
   const isSecondStep = is(earlier.at(-1), "then") && earlier.length > 1;

@@ -22,7 +22,7 @@ export const ROLES = [
   "to", "by", "at", "from", "for", "number", "nth", "point", "minus", "plus", "and_half", "prefix", "per",
   "above", "below", "at_least", "at_most", "reaches", "becomes", "wait", "log", "tell",
   "ago", "last", "since", "every", "workday", "am", "pm", "oclock",
-  "estop", "danger", "release", "ack", "shelve", "unshelve", "reset", "yes", "help", "greeting",
+  "estop", "danger", "hurry", "release", "ack", "shelve", "unshelve", "reset", "yes", "help", "greeting",
   "note", "remember", "preference", "skill", "address",
 ] as const;
 export type Role = (typeof ROLES)[number];

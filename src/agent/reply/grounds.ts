@@ -30,12 +30,7 @@ export function ungrounded(text: string, grounds: Grounds): string | undefined {
     names.points.renew();
     for (const { tokens } of clausesOf(names.lexer.sentence(sentence, false))) {
       const isHedged = has(tokens, "not", "maybe", "suppose", "if", "when", "ask", "advice");
-      if (
-        has(tokens, "estop") &&
-        !isStopped &&
-        !has(tokens.slice(0, tokens.findIndex((one) => is(one, "estop")) + 3), "not", "maybe", "if")
-      )
-        return "The emergency stop is not engaged, and you can't engage it";
+      if (!isStopped && tokens.some(claimsStop)) return "The emergency stop is not engaged, and you can't engage it";
       const found = lookUp(tokens, { subjects }, { names }).filter(
         ({ fit }) => fit.saysHead || fit.named >= 2 || has(tokens, "it"),
       );
@@ -54,6 +49,22 @@ export function ungrounded(text: string, grounds: Grounds): string | undefined {
   }
   const [stray] = related && !mentioned.some((point) => related.includes(point)) ? mentioned : [];
   return stray && `The request isn't about ${stray.name}`;
+}
+
+/** Whether the token names the stop, in full or as in "stop engaged", and no word beside it denies or supposes that. */
+function claimsStop(token: Token, at: number, clause: readonly Token[]): boolean {
+  const counts = (one: Token) => !is(one, "article", "filler") && (!is(one, "is", "was") || is(one, "not"));
+  const [before, after] = [clause.slice(0, at).filter(counts), clause.slice(at + 1).filter(counts)];
+  const isShortName =
+    is(token, "verb") &&
+    is(token, "off") &&
+    !is(token, "done") &&
+    is(after[0], "done") &&
+    !after[0]?.inName &&
+    !after[1]?.isNoun;
+  if (!is(token, "estop") && !isShortName) return false;
+  const lead = before.findLast((one) => !is(one, "verb", "to", "subject"));
+  return !is(lead, "not", "maybe") && !has(before, "if") && !has(after.slice(0, 2), "not", "maybe");
 }
 
 /** It is given as a point's value, and is no time, count, step or limit. */
