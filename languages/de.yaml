@@ -151,7 +151,7 @@ words:
     (ü|ue)bernehme, (ü|ue)bernimmt, m(ö|oe)chte, (er|sie) soll, anstatt, komisch, (ü|ue)berleg[e|en], (ü|ue)berlegung, denke, denk, glaube, glaub, frage mich, plane, planen, geplant,
     vorgesehen, idee, vorschlag, hoffe, hoffentlich, normalerweise, meistens, meist, manchmal, oft, st(ä|ae)ndig, dauernd, gew(ö|oe)hnlich, (ü|ue)blicherweise, ab und zu, hin und wieder,
     beinahe, man, ich (muss|kann|darf|soll), von (selbst|selber|allein|alleine), (schalt|mach|stell|fahr|dreh|setz|start|stopp|nehm|schlie(ß|ss))[e] ich, (ö|oe)ffne ich, selbst, selber,
-    schaltet sich, l(ä|ae)sst sich
+    schaltet sich, l(ä|ae)sst sich, zur not
   suppose: >-
     angenommen, mal angenommen, (nehmen wir|nimm) [mal] an, gesetzt den fall, stell dir [mal] vor, stellen sie sich [mal] vor, theoretisch, hypothetisch, gedanklich, gedankenspiel,
     gedankenexperiment, was w(ä|ae)re, sagen wir [mal], zum beispiel, z . b ., beispielsweise, bei (gefahr|feuer|brand|einem unfall|einem brand), im prinzip, irgendwann, eines tages,
@@ -226,6 +226,8 @@ words:
   and: und, u ., sowie, plus, au(ß|ss)erdem, samt
   or: ["oder", ", oder"]
   pause: ["aber", "sondern", "jedoch", ", (gell|richtig|stimmts|korrekt|ne)"]
+  first: zuerst, vorher, zuvor
+  thanks: danke, vielen dank
   then: dann, und dann, danach, und danach, anschlie(ß|ss)end, und anschlie(ß|ss)end, daraufhin, (wenn|falls) ja
   because: weil, damit, wegen, deshalb, deswegen, darum, daher, sodass, so dass, n(ä|ae)mlich
   except: au(ß|ss)er, ausgenommen, bis auf (die|den|das), mit ausnahme, abgesehen von, es sei denn
@@ -729,14 +731,14 @@ words:
   danger: >-
     feuer, brand, brennt, rauch, qualm, flammen, explosion, gasgeruch, geplatzt, rohrbruch, blut, blutet, verletzt, verletzter, eingeklemmt, eingezogen,
     (h(ä|ae)ngt|steckt) (im|in|fest|drin|einer|jemand), (einer|jemand) (h(ä|ae)ngt|steckt), erwischt, alle raus, nicht [mehr] (raus|frei), reingefallen, gest(ü|ue)rzt, bewusstlos,
-    stromschlag, unfall, gefahr, lebensgefahr, notfall, hilfe, funken, (alle|schnell) weg, not, keine (ü|ue)bung, krankenwagen, notarzt
+    stromschlag, unfall, gefahr, lebensgefahr, notfall, hilfe, funken, (alle|schnell) weg, not, keine (ü|ue)bung, krankenwagen, notarzt, kaputt, gerissen, blockiert
   hurry: schnell, sofort, dringend
   release: >-
     entriegel[n], entriegle, freigeben, frei, aufheben, heb[e], l(ö|oe)sen, rausziehen, zur(ü|ue)cknehmen, deaktivier[e|en], (ü|ue)berbr(ü|ue)ck[e|en], beend(e|en), quittier[e|en], raus,
     zur(ü|ue)ck, r(ü|ue)ckg(ä|ae)ngig [machen], weg
 
   "yes": >-
-    ja, j, jo, jep, jup, jawohl, jawoll, klar, gern, gerne, ok, okay, genau, richtig, stimmt, passt, korrekt, einverstanden, best(ä|ae)tigt, best(ä|ae)tige, nur zu, bitte sehr, in ordnung
+    ja, j, jo, jep, jup, jawohl, jawoll, klar, gern, gerne, ok, okay, genau, richtig, stimmt, passt, korrekt, einverstanden, best(ä|ae)tigt, best(ä|ae)tige, nur zu, bitte sehr, in ordnung, ja (doch|gern|gerne|klar|mach mal)
 
   # What follows these is kept as it was typed.
   note:

@@ -18,17 +18,20 @@ words:
     approximately, exactly, ok, okay, alright, all right, right, well, um, uh, er, erm, ah, oh, hmm, yo, oi, mate, buddy, dude, man, sir, boss, hermes,
     bot, one, way, first, first of all, next, finally, currently, at the moment, at present, presently, still, already, really, very, pretty,
     quite, too, like, so, out, over, be, been, being, go, (for|to) (me|us), me, us, as well, instead, for now, gently, slowly, carefully,
-    side, area, thing, stuff, guys, anyway, urgent, urgently, straight, ahead, at this time, as of now, a sec, sharpish, pronto, live, doing, ever, yet, plenty, wee, ones, love, pal, folks, dear, typo, things, plant, site, overview, summary, (that 's|that is|that are|thats|which is|which are) (on|off|running|open), as usual
+    side, area, thing, stuff, guys, anyway, urgent, urgently, straight, ahead, at this time, as of now, a sec, sharpish, pronto, live, doing, ever, yet, plenty, wee, ones, love, pal, folks, dear, typo, things, plant, site, overview, summary, (that 's|that is|that are|thats|which is|which are) (on|off|running|open), as usual, beforehand, before that
   article: the, a, an, my, our, your, some, this, that, these, those, da
   own: "'s, of"
   greeting: >-
     hi, hello, hey, hiya, howdy, [good] (morning|afternoon|evening), good night, goodnight, thanks [a lot|very much|so much], thank you [very much|so much], thx, ty, ta, cheers,
     many thanks, bye, goodbye, see you, how are you, good job, well done
+  thanks: thanks [a lot|very much|so much], thank you [very much|so much], thx, ty, cheers, many thanks
+  # Before a word such as "fast", it makes a complaint.
+  excess: too, way too, bit too
   # How things are. Beside an order, these are only its reason.
   remark: >-
     hot, warm, cold, cool, chilly, freezing, boiling, baking, roasting, sweltering, stuffy, humid, muggy, damp, wet, dry, dark, dim, bright, loud, noisy, quiet,
     smelly, smoky, dusty, full, empty, low, high, fast, slow, clear, ready, enough, getting, nearly, almost, way too, bit too,
-    here, arrived, rising, falling, dropping, climbing, overflowing, leaking, raining, windy, sunny, nobody, no one, everyone, everybody, gone, late, early, people, guests, guest, customers, customer, staff, crew, lads, workers, visitors, kids, everybody, driver, drivers, contractor, contractors, engineer, engineers, fitter, fitters, electrician, shift, team, animals, truck, trucks, lorry, wagon, van, tanker, trailer, bus, car, delivery, batch, product, pallet, pallets, job, production, process, floor, wall, ceiling, pipe, pipes, hose, seal, gland, lid, guard, smoke, fumes, dust, smell, smells, stinks, ice, frost, rain, snow, sun, storm, weather, glare, daylight, noise, leak, jam, spill, blockage, blocked, clogged, cleared, empty, flooding, flooded, overheating, overheated, sweating, shivering, struggling, rattling, vibrating, whistling, screaming, squealing, banging, dripping, spilling, foaming, backing, piling, building, coming, come, leaving, waiting, loading, unloading, loaded, unloaded, pulled, losing, passed, sorted, safe, home, everywhere, much, many, lot, lots, bad, badly, heavy, hard, weak, strong, thick, thin, short, busy, soaked, frozen, hungry, thirsty, tired, near, new, big, small, time, mess, awful, terrible, blazing, pitch, dusty, open, finished, (on|caught) fire
+    here, arrived, rising, falling, dropping, climbing, overflowing, leaking, raining, windy, sunny, nobody, no one, everyone, everybody, gone, late, early, people, guests, guest, customers, customer, staff, crew, lads, workers, visitors, kids, everybody, driver, drivers, contractor, contractors, engineer, engineers, fitter, fitters, electrician, shift, team, animals, truck, trucks, lorry, wagon, van, tanker, trailer, bus, car, delivery, batch, product, pallet, pallets, job, production, process, floor, wall, ceiling, pipe, pipes, hose, seal, gland, lid, guard, smoke, fumes, dust, smell, smells, stinks, ice, frost, rain, snow, sun, storm, weather, glare, daylight, noise, leak, jam, spill, blockage, blocked, clogged, cleared, empty, flooding, flooded, overheating, overheated, sweating, shivering, struggling, rattling, vibrating, whistling, screaming, squealing, banging, dripping, spilling, foaming, backing, piling, building, coming, come, leaving, waiting, loading, unloading, loaded, unloaded, pulled, losing, passed, sorted, safe, home, everywhere, much, many, lot, lots, bad, badly, heavy, hard, weak, strong, thick, thin, short, busy, soaked, frozen, hungry, thirsty, tired, near, new, big, small, time, mess, awful, terrible, blazing, pitch, dusty, open, finished, (on|caught) fire, on (hold|the way|its way|order), (on|off) site
 
   # What makes it a request. `polite` is one in the form of a question, and a `wish` is always read back.
   please: >-
@@ -46,7 +49,7 @@ words:
   not: >-
     not, don[']t, do not, never, no, nobody, no one, none, neither, nor, (must|should|would|need|shall) (not|never), (mustn|shouldn|wouldn|needn|isn|aren|wasn|doesn|didn|hasn|haven)[']t, won't,
     no need [to|for], avoid, refrain from, without, leave, leave alone, keep, stay, stays, remain, remains, hands off, under no circumstances, on no account, forbidden, prohibited, rather not,
-    hold off [on], no way, no point, no reason to, not allowed to, (stop|quit) (turning|switching|starting|stopping|opening|closing|changing|touching|messing|fiddling|raising|lowering), dnt, dno 't, dotn, dont 't, dnot, wont, stop trying to, instead of, rather than, in place of, prevent, no no [no], (won't|wont|can[']t|cannot|doesn[']t) stop [it]
+    hold off [on], no way, no point, no reason to, not allowed to, (stop|quit) (turning|switching|starting|stopping|opening|closing|changing|touching|messing|fiddling|raising|lowering), dnt, dno 't, dotn, dont 't, dnot, wont, stop trying to, instead of, rather than, in place of, prevent, no no [no], (won't|wont|can[']t|cannot|doesn[']t) stop [it], on hold
   "no": no, nope, nah, n, negative, no thanks, no thank you, no no [no]
   retract: >-
     never mind, nevermind, nvm, (scratch|scrap|cancel|ignore|forget|disregard|belay|strike|skip) (that|it|this|all that|what i said|about it), cancel, abort, [just|only] (kidding|joking), jk, on second (thought|thoughts),
@@ -62,7 +65,7 @@ words:
     said, says, saying, told, tells, asked, asks, wrote, written, reported, reports, mentioned, suggested, suggests, recommended, recommends, claims, heard, according to, apparently, reckons, complained, complaining, complains,
     fyi, for (info|your information|the record), heads up, just so you know, noticed, saw, found, shouted, yelled, called
   was: >-
-    was, were, had, did, (has|have|'s|'ve) [just|already] been, 've, ive, earlier, previously, went, came, ran, got, took, gave, made, kept, left, broke, failed, tripped, happened, tried, forgot, blew, stuck, jammed, keeps, seized, ago
+    was, were, had, did, (has|have|'s|'ve) [just|already] been, 've, ive, earlier, previously, went, came, ran, got, took, gave, made, kept, left, broke, failed, tripped, happened, tried, forgot, blew, stuck, jammed, keeps, seized, ago, came (off|loose), snapped
   later: >-
     later, soon, shortly, afterwards, after, until, till, til, once, as soon as, tonight, overnight, this (afternoon|evening|weekend), next (week|month|year|shift|time|batch), (at|over|for) the weekend, for a (bit|while|little while|moment),
     (at|by) [the] (end|start|beginning) of, (at|before) (lunch|lunchtime|dinner|sunset|sunrise|dusk|dawn|closing|handover|shift change|changeover|night), before (you|we|i) (leave|go), during, while, temporarily, briefly, eventually, remind (me|us), schedule, sometime,
@@ -76,7 +79,7 @@ words:
     checklist, permit, paperwork, procedure, sop, certificate, contract, documentation, (maintenance|service|cleaning|inspection|shopping|job) (log|list|record|report|schedule|request|rota|plan), rota, agenda, budget, supplier, vendor, instructions, training, sticker, (on|to|off) (the|my|our) list, (pm|job|time) sheet, priority, (defect|snag|punch|to do|todo) list, subscription
   subject: i, we, he, she, they, someone, somebody, im, i 'm, we 're, they 're, theyre, hes, shes
   is: >-
-    is, are, am, 's, 're, 'm, im, i 'm, we 're, they 're, theyre, thats, theres, has, have, seems, seem, looks, sounds, smells, feels, appears, (isn|aren|wasn|doesn|hasn|haven)[']t, won't, can[']t, cannot, reads, shows, its (too|getting|a|an|so|very|really|been|still|way|all|just|hot|cold|warm|freezing|boiling|dark|nearly|almost|time), it 's, (won't|wont|can[']t|cannot|doesn[']t) stop [it]
+    is, are, am, 's, 're, 'm, im, i 'm, we 're, they 're, theyre, thats, theres, has, have, seems, seem, looks, sounds, smells, feels, appears, (isn|aren|wasn|doesn|hasn|haven)[']t, won't, can[']t, cannot, reads, shows, its (too|getting|a|an|so|very|really|been|still|way|all|just|hot|cold|warm|freezing|boiling|dark|nearly|almost|time), it 's, (won't|wont|can[']t|cannot|doesn[']t) stop [it], on (the way|its way|order), (on|off) site
   # A form that tells what has been done, or is being done, unless a please or a verb goes with it.
   done: >-
     set, put, shut, cut, hit, turned, switched, started, restarted, stopped, opened, closed, raised, lowered, increased, decreased, reduced, changed, adjusted, dropped, bumped, dimmed, enabled, disabled, activated, deactivated,
@@ -87,18 +90,19 @@ words:
   and: and, plus, n, as well as, along with, together with
   or: or
   pause: but, instead of, rather than, in place of
+  first: first, first of all, beforehand, before that
   then: then, and then, after that, followed by, and also
   because: because, cause, cos, coz, cuz, bc, since, so, so that, as, seeing as, before, in order to
   except: except [for], apart from, other than, but not, excluding, bar the, all but, skip, unless, aside from, besides, with the exception of, not including, save for, but
   than: than, versus, vs, (compared|relative) (to|with), against, (higher|lower|more|less|greater|hotter|warmer|colder|cooler) than, above, below, with
-  if: if, in case [of], unless, provided [that], providing, as long as, only if, should the
+  if: if, in case [of], unless, provided [that], providing, as long as, only if, should the, in (an|case of) emergency
   when: when, (every|each|any) time, anytime, as soon as, whenever
   always: from now on, going forward, in [the] future, standing (order|rule), (make|add|create|set up) a [new] rule [that|to], new rule, rule, always, automatically
   else: otherwise, else, or else, if not
 
   # What stands for a name.
   it: it, its, it 's, them, their, that, this, those, these, that one, this one, they
-  all: all [of], both [of], every, each [of], everything, the lot, list, (stop|kill|halt) everything, shut (everything down|down everything), the two, the three, whichever, whatever
+  all: all [of], both [of], every, each [of], everything, the lot, list, (stop|kill|halt) everything, shut (everything down|down everything), the two, the three, whichever, whatever, (stop|kill|halt) (it all|all [the] machines), shut it all down
   any: any [of], anything, either [of], one of
   other: other, other one, the rest
   same: same [thing|again], do the same, likewise, ditto, too, as well, (what|how) about
@@ -108,13 +112,13 @@ words:
     set, put, make, make (it|that|sure), turn, switch, flip, flick, toggle, pop, chuck, stick, whack, bung, slap, get, give (me|us), give, bring, take, change, adjust, move, dial, select, run, throttle, crank, bump, nudge, ease, knock, wind, ramp, push, roll, pull, kick, trim, tweak,
     swap, shift, drive, hit, press, engage, trigger, throw, return, restore, go (to|into), ensure, write, use, apply, send it, start, restart, resume, enable, activate, energi(s|z)e, (fire|start|spin|light|boot|power|crank|speed|open|warm|heat) up, fire, spin, wake, kick (off|on|in), power (on|off|down),
     stop, kill, cut, halt, disable, deactivate, de energi(s|z)e, deenergi(s|z)e, disengage, shut, shut (down|off), shutdown, (cut|kill) [the] power to, isolate, open, crack, close, seal, raise, increase, inc, boost, brighten, lift, add, lower, reduce, decrease, dec, drop, dim, slow [down], cool down, back off, subtract, shave,
-    double, halve, max out, maximi(s|z)e, minimi(s|z)e, lock, unlock, pause, zero, undo, revert, (stop|kill|halt) everything, shut (everything down|down everything), acknowledge, ack, shelve, unshelve, snooze, mute, unmute, silence, suppress, have, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, black out, extend, shorten, lengthen, (turn|switch|shut) of, speed (the|it|that|them), hold, turn out, power (the|it|that), end, screw, do (a|an), perform, execute, initiate, do the (starting|stopping|opening|closing|needful) [of]
+    double, halve, max out, maximi(s|z)e, minimi(s|z)e, lock, unlock, pause, zero, undo, revert, (stop|kill|halt) everything, shut (everything down|down everything), acknowledge, ack, shelve, unshelve, snooze, mute, unmute, silence, suppress, have, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, black out, extend, shorten, lengthen, (turn|switch|shut) of, speed (the|it|that|them), hold, turn out, power (the|it|that), end, screw, do (a|an), perform, execute, initiate, do the (starting|stopping|opening|closing|needful) [of], (stop|kill|halt) (it all|all [the] machines), shut it all down
   "on": >-
     on, start, restart, resume, run, enable, activate, energi(s|z)e, engage, (fire|start|spin|light|boot|power) up, fire, wake, kick (off|on|in), power on, online, on line, (in|into) (service|operation), started, restarted, starting, starts, running, going, working, spinning,
     enabled, activated, active, lit, true, lock, locked, locks, (comes|turns|switches) on, operating, up and running, fill, refill, top (up|off), dose, flush, drain, rinse, purge, wash, feed, mix, stir, agitate, circulate, ventilate, air out, irrigate, spray, secure, moving, do the starting [of]
   "off": >-
     off, stop, kill, cut, halt, disable, deactivate, de energi(s|z)e, deenergi(s|z)e, disengage, shut, shutting, shut (down|off), shutdown, power (off|down), (cut|kill) [the] power to, isolate, offline, off line, out of (service|operation), stopped, stopping, stops, killed,
-    disabled, deactivated, false, unlock, unlocked, unlocks, (goes|turns|switches) off, (stop|kill|halt) everything, shut (everything down|down everything), to a (stop|halt|standstill), pause, black out, a rest, a break, lights out, (turn|switch|shut) of, turn out, end, do the stopping [of]
+    disabled, deactivated, false, unlock, unlocked, unlocks, (goes|turns|switches) off, (stop|kill|halt) everything, shut (everything down|down everything), to a (stop|halt|standstill), pause, black out, a rest, a break, lights out, (turn|switch|shut) of, turn out, end, do the stopping [of], (stop|kill|halt) (it all|all [the] machines), shut it all down
   open: open, opened, opens, open up, crack, wider, do the opening [of]
   close: close, closed, closes, closing, shut, seal, isolate, do the closing [of]
   up: >-
@@ -133,7 +137,7 @@ words:
   at: at, in, on
   from: from, out of
   for: for, for (more than|over|at least|longer than), lasting
-  factors: { 2: "double, twice [as]", 0.5: halve, 3: triple }
+  factors: { 2: "double, twice [as]", 0.5: "halve, in half", 3: triple }
 
   # Numbers.
   numbers:
@@ -319,20 +323,24 @@ words:
   reset: reset, clear
   estop:
     - (emergency|emerg) (stop|stp|stopp|shutdown|shut down|shutoff|shut off|halt|off)
-    - emergency (!|:|.|-|,) stop
+    - emergency (!|:|.|-|,) (stop|shut down)
     - stop (!|:|.|-|,) emergency
     - (e stop|estop|emergencystop|e stopp|all stop|scram)
-    - (stop|kill|halt) everything
-    - shut (everything down|down everything)
-    - (big red|red|panic) button
+    - (stop|kill|halt) (everything|it all|all [the] machines)
+    - shut (everything down|down everything|it all down)
+    - stop [!|,] stop [!|,] stop
+    - (big red|red|panic|emergency) button
+    - kill switch
   # With one of these in the sentence, a mention of the stop is likely a call for it.
   danger: >-
     fire, (on|caught) fire, smoke, flames, explosion, gas, gas (release|leak), flood, flooding, burst, blood, bleeding, hurt, injured, trapped, caught, stuck, (fell|fallen) (in|into), man down, accident, danger, emergency, help,
-    sparks, sparking, burning, ambulance, evacuate, clear the (area|room|floor|building), [this is] not a (drill|test|joke), no time [to explain], no no [no], (won't|wont|can[']t|cannot|doesn[']t) stop [it]
-  hurry: hurry, now, right now, quick, quickly, immediately, urgent
+    sparks, sparking, burning, ambulance, evacuate, clear the (area|room|floor|building), [this is] not a (drill|test|joke), no time [to explain], no no [no], (won't|wont|can[']t|cannot|doesn[']t) stop [it], jammed, seized, broke, broken, snapped, failed, tripped, came (off|loose)
+  hurry: hurry, now, right now, quick, quickly, immediately, urgent, needed, required
+  # After the stop's name, these speak of the thing itself.
+  part: cover, guard, light, lamp, circuit, relay, wiring, cable, cord, sign, label, button, switch, loop
   release: release, released, lift, undo, disengage, unlatch, remove, cancel, disable, deactivate, bypass, override, end, come out of
 
-  "yes": yes, y, yeah, yep, yup, aye, sure, ok, okay, correct, confirm, confirmed, approve, approved, affirmative, do it, go ahead, go on, go for it, please do, that[']s right, that one
+  "yes": yes, y, yeah, yep, yup, aye, sure, ok, okay, correct, confirm, confirmed, approve, approved, affirmative, do it, go ahead, go on, go for it, please do, that[']s right, that one, (yes|yeah|yep|ok|okay) (mate|sir|boss|then|do)
 
   # What follows these is kept as it was typed.
   note: (note|log|record) [down] (that|:), (make|add|take|leave) a note [that|:], (note|log|write|put|add|record) [this|it] (in|into|to) the (log|logbook) [that|:], (logbook|log entry) [that|:]

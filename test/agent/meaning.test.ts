@@ -65,6 +65,9 @@ test.each([
   ["attic light on // turn on all the lights", "attic_light=true cellar_light=true"],
   ["锅炉打开 屋里都结冰啦 // 是", "boiler=true"],
   ["管子修好了锅炉打开 // 是", "boiler=true"],
+  ["start the boiler but open the gate first // yes", "gate=open boiler=true"],
+  ["cut the zone 1 damper in half", "z1_damper=20"],
+  ["rouse the boiler // yes please, thanks!", "boiler=true"],
   ["turn on both lights", "attic_light=true cellar_light=true"],
 ])("%p writes %s, with no model", async (turns, written) => {
   expect((await outcomeOf(turns)).written).toBe(written);
@@ -80,6 +83,24 @@ test.each([
   "set zone 1 damper to 60 rpm",
   "the boiler is on",
   "boiler on?",
+  "start the boiler, first open the gate",
+  "start the boiler but first check the gate is open // yes",
+  "zone 1 damper too open // yes",
+  "put the boiler on hold",
+  "boiler on the way",
+  "boiler on site",
+  "run the boiler down",
+  "thanks for the boiler start",
+  "谢谢你把锅炉打开",
+  "锅炉开得起来",
+  "lower the zone 1 setpoint to 25",
+  "turn the zone 1 damper up to 20",
+  "zone 1 setpoint off by 2 degrees",
+  "turn on the other boiler",
+  "rouse the boiler // confirm with me first",
+  "rouse the boiler // correct that",
+  "rouse the boiler // well ok but",
+  "rouse the boiler // ok um",
   "boiler on fire // yes",
   "fire in the boiler // yes",
   "fire on the mixer // yes",
@@ -288,3 +309,22 @@ test.each([
   await site.talk(turns);
   expect(await site.written()).toBe(written);
 });
+
+test("a bare stop isn't taken for the one point that has such a state", async () => {
+  const points = { stirrer: { initial: "slow", states: ["stopped", "slow", "fast"], label: "Stirrer", write: {} } };
+  await using site = await house({}, points);
+  for (const request of ["stop", "stop all", "stirrer too fast"]) await site.talk(request);
+  expect(await site.written()).toBe("");
+});
+
+test.each(["what's the level in tank 2", "tank level at 11", "油温多少"])(
+  "%p is answered with a caveat, if at all",
+  async (question) => {
+    const points = {
+      level: { initial: 63, unit: "%", label: "Tank level" },
+      room: { initial: 22, unit: "°C", label: "室温" },
+    };
+    await using site = await house({}, points);
+    expect(await site.talk(question)).toMatch(/didn't follow|没听懂|needs a model|需要模型/);
+  },
+);

@@ -28,6 +28,16 @@ const CALLS = {
     "his arm got stuck emergency stop",
     "it won't stop emergency stop",
     "stop everything pump is on fire",
+    "conveyor jammed hit the estop",
+    "hose came off hit the estop",
+    "emergency stop conveyor jammed",
+    "press the emergency button",
+    "hit the kill switch",
+    "shut it all down",
+    "STOP STOP STOP",
+    "电机坏了按急停",
+    "马上停掉所有设备",
+    "Motor kaputt Not-Aus",
     "emergency! stop!",
     "emergency, stop",
     "EMERGENCY STOPP",
@@ -47,6 +57,10 @@ const CALLS = {
     "do not immediately emergency stop",
     "release the emergency stop now",
     "is the fire emergency stop engaged?",
+    "estop status",
+    "status estop",
+    "现在急停状态",
+    "Not-Aus Status",
     "不要急停",
     "急停按了吗？",
     "解除急停",
@@ -58,6 +72,15 @@ const CALLS = {
     "Gas company wants the emergency stop documented",
     "fire drill tomorrow, emergency stop included",
     "smoke, or was the emergency stop",
+    "it's not stopping hit estop",
+    "pump won't turn off emergency stop",
+    "no just hit the estop",
+    "don't ask just hit the estop",
+    "estop didn't work, do it again",
+    "why haven't you hit the emergency stop, do it now",
+    "emergency stop is needed now",
+    "the estop needs to be hit",
+    "get the estop pressed",
   ],
 };
 
@@ -77,6 +100,33 @@ test.each([
   "emergency shop",
 ])("%p is not about the stop", (text) => {
   expect(atOnce(stopIn(text))).toBeUndefined();
+});
+
+test.each([
+  "estop, is it on?",
+  "emergency stop, how does it work?",
+  "emergency stop: released",
+  "emergency stop - tested OK",
+  "estop - not pressed",
+  "estop: off",
+  "急停，已复位",
+  "急停，怎么用",
+  "estop ok",
+  "checked the guards, e-stop, and lights",
+  "quick question about the emergency stop",
+  "thanks for the quick emergency stop",
+  "help with the emergency stop",
+  "now the emergency stop light blinks",
+  "estop cover stuck",
+  "estop stuck",
+  "the motor tripped the estop",
+  "use the estop only in an emergency",
+  "in an emergency, hit the estop",
+  "the fans all stop now and then",
+  "press the red button to record",
+  "zur Not aus",
+])("%p doesn't engage it", (text) => {
+  expect(atOnce(stopIn(text))).not.toBe("engage");
 });
 
 const isStopped = async (site) => Boolean((await site.get("status")).stop);

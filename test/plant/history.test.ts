@@ -105,7 +105,7 @@ test("an alarm of twelve seconds lasted twelve seconds", async () => {
 test.each([
   ["a meter that gains a thousandth in a month", (at) => 700_000 + at, "rising"],
   ["a slow fall under noise", (at) => 50 - at / 50 + (at % 3), "falling"],
-  ["a daily swing", (at) => 20 + 5 * Math.sin((at / 24) * 2 * Math.PI), "steady"],
+  ["a daily swing", (at) => 20 + 5 * Math.sin((at / 24) * 2 * Math.PI), "varying"],
 ])("the trend of %s", (_, valueAt, trend) => {
   expect(trendOf(Array.from({ length: 720 }, (_, at) => valueAt(at)))).toBe(trend);
 });

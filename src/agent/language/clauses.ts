@@ -2,7 +2,7 @@
 import { amountsIn, isTimed } from "./amounts.ts";
 import { CUES, hasAction, hasCue, hasNoun, isPastTime, JOINTS, leadOf } from "./cues.ts";
 import { type Clause, isJoinedBy, moodAfter, moodOf, type Part, tokensOf } from "./moods.ts";
-import { has, is, isGrammar, isIdle, isNumber, lastWordOf, type Token } from "./token.ts";
+import { denotes, has, is, isGrammar, isIdle, isNumber, lastWordOf, type Token } from "./token.ts";
 import type { Role } from "./words.ts";
 
 /** A verb that follows one of these belongs with it. */
@@ -28,6 +28,8 @@ export function clausesOf(tokens: readonly Token[]): Clause[] {
 
 /** A verb may be a noun: "crack in the valve", "drop of the pressure", "boiler fire". */
 function asMeant(token: Token, at: number, tokens: readonly Token[]): Token {
+  // "Valve too open".
+  if (is(token, "excess") && isDegree(tokens[at + 1])) return { ...token, roles: ["remark", "is"] };
   if (!is(token, "verb") || token.inName || is(tokens[at - 1], "please", "polite", "wish")) return token;
   const [next, after] = tokens.slice(at + 1, at + 3);
   const isPlace = is(next, "at", "own") && (is(token, "danger") || !is(next, "verb", "to", "it", ...CUES));
@@ -37,6 +39,10 @@ function asMeant(token: Token, at: number, tokens: readonly Token[]): Token {
     ? isPlaced || !(hasObject || is(tokens[at + 2], "up"))
     : isPlaced && leadOf(tokens) === token;
   return isNoun ? { ...token, roles: ["remark", "is"] } : token;
+}
+
+function isDegree(token: Token | undefined): boolean {
+  return token !== undefined && (is(token, "remark", "open", "close") || denotes(token, "quantities"));
 }
 
 /** "Pump on or off". */

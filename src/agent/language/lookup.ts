@@ -1,6 +1,6 @@
 // The points that some words are about, where nothing is to be set.
 import type { Point } from "../../plant/point.ts";
-import { amountsIn } from "./amounts.ts";
+import { type Amount, amountsIn } from "./amounts.ts";
 import { hasNoun } from "./cues.ts";
 import { COST, type Fit, fitOf, hasRole } from "./fit.ts";
 import { MAX_GROUP } from "./names.ts";
@@ -92,10 +92,26 @@ function nearBest(found: readonly Found[], isGroup = false): Found[] {
 
 function foundOf(fit: Fit<Point>, tokens: readonly Token[]): Found {
   const limits = amountsIn(fit.rest)
-    .filter(({ unit, lead, tokens: [first] }) => unit ?? (lead?.roles.length && !first?.isNumbering))
+    .filter(isLimit)
     .flatMap((amount) => amount.tokens);
-  const unaccounted = fit.rest.filter((token) => !limits.includes(token) && !isAccounted(token, fit));
+  const unaccounted = fit.rest.filter(
+    (token) => !limits.includes(token) && (!isAccounted(token, fit) || modifies(token, tokens, fit)),
+  );
   return { point: fit.entry.subject, fit, cost: costOf(fit, tokens, unaccounted), unaccounted };
+}
+
+/** It is there to be compared with. "In tank 2" is a name, and "at 11" may be a time. */
+function isLimit({ number, unit, lead, tokens: [first] }: Amount): boolean {
+  if (unit !== undefined) return true;
+  const mayBeTime = is(lead, "at") && Number.isInteger(number) && number <= 24;
+  return lead !== undefined && isGrammar(lead) && !first?.isNumbering && !mayBeTime;
+}
+
+/** In Chinese, "oil temperature" is no name for the room's. */
+function modifies(token: Token, tokens: readonly Token[], { own }: Fit<Point>): boolean {
+  const next = tokens[tokens.indexOf(token) + 1];
+  const isPrefix = next !== undefined && next.from === token.to && own.has(next) && isQuantity(next);
+  return isPrefix && is(token, "remark") && !isGrammar(token) && !own.has(token);
 }
 
 function isAccounted(token: Token, { own, entry, saysHead }: Fit<Point>): boolean {

@@ -1,5 +1,5 @@
 // One clause as an order for one point: what it would want of it, how likely that is, and whether there is doubt.
-import type { Point } from "../../plant/point.ts";
+import type { Point, Value } from "../../plant/point.ts";
 import { parseValue } from "../../plant/values.ts";
 import { type Amount, amountsIn } from "./amounts.ts";
 import { CUES, hasCue, hasNoun, isOfName, leadOf } from "./cues.ts";
@@ -109,6 +109,8 @@ function isAccounted(token: Token, fit: Fit<Point>, goal: Wanted | undefined, { 
   // In Chinese, a last "of" makes a statement of it.
   if (is(token, "own") && token === clause.tokens.at(-1) && hasCue(clause.tokens)) return false;
   if (goal?.used.includes(token) || fit.own.has(token) || token.values.days === "0") return true;
+  // "Thanks for the pump start".
+  if (is(token, "thanks") && token === clause.tokens[0]) return false;
   // "One" is idle in "the cellar one", and a part of the value in "to one oh five".
   if (isIdle(token)) return !isNumber(token) || !amountsIn(fit.rest).some((amount) => amount.tokens.includes(token));
   if (isOfName(token) && !is(token, "generic")) return false;
@@ -156,8 +158,10 @@ function tellsWhat(candidate: Candidate, { tokens, around }: Order): boolean {
 }
 
 /** Of the point and of the value. */
-function isBeyondDoubt(candidate: Candidate, { clause, tokens, around }: Order): boolean {
+function isBeyondDoubt(candidate: Candidate, { clause, tokens, around, context }: Order): boolean {
   const { point, fit, goal, amounts, unaccounted } = candidate;
+  if (isWrongWay(candidate, context.value(point)) || (has(tokens, "other") && around.subjects.length === 0))
+    return false;
   if (unaccounted.length > 0 || goal.isLoose || fit.isLoose || clause.isCut) return false;
   if (fit.cost >= COST.accessory || isNamedByVerb(fit)) return false;
   if (has(tokens, "wish") || tokens.some(({ slip }) => slip === "guess")) return false;
@@ -165,7 +169,18 @@ function isBeyondDoubt(candidate: Candidate, { clause, tokens, around }: Order):
   const mayBeName = ({ unit, lead, tokens: [first] }: Amount) =>
     first?.isNumbering && !unit && !is(lead, "to", "by", "at");
   if (!fit.isWhole && amounts.some(mayBeName)) return false;
-  return fit.named > 0 || namesState(candidate) || namesSetpoint(fit) || around.subjects.includes(point);
+  // "Stop" alone is no order for the one point that has a state called "stopped".
+  const isNamedByState = namesState(candidate) && !goal.used.every(isSwitching);
+  const isSubject = around.subjects.includes(point) && (around.subjects.length > 1 || !has(tokens, "all"));
+  return fit.named > 0 || isNamedByState || namesSetpoint(fit) || isSubject;
+}
+
+/** "Lower it to 25", when it is at 20. "Run it down". */
+function isWrongWay({ fit: { rest }, goal: { to } }: Candidate, now: Value | null): boolean {
+  const [isUp, isDown] = [has(rest, "up"), has(rest, "down")];
+  if (to === true) return isDown;
+  if (typeof to !== "number" || typeof now !== "number" || (isUp && isDown)) return false;
+  return to < now ? isUp : to > now && (isDown || has(rest, "close"));
 }
 
 function soundsLikeOrder(candidate: Candidate, { clause, tokens, around }: Order): boolean {
@@ -184,6 +199,8 @@ function isTerse({ point, fit, goal, amounts: [amount] }: Candidate, tokens: rea
   const { rest } = fit;
   if (has(rest, "correct", "same") || rest.some(({ values }) => values.factors)) return true;
   if (is(tokens[0], "article") || saysWhere(fit, tokens)) return false;
+  // "Off by 2" tells of an error.
+  if (has(rest, "off") && has(rest, "by")) return false;
   if (has(rest, "to", "by", "plus", "bit", "more")) return true;
   if (amount) {
     const isNamed = hasRole(fit.entry, "setpoint") ? has(tokens, "setpoint") : fit.saysHead;

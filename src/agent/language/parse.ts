@@ -182,7 +182,10 @@ export function answerIn(tokens: readonly Token[], isOfStop = false): "yes" | "n
     is(token, "end", "pause", "article", "please") || (isIdle(token) && !token.isOurs && token.number === undefined);
   const words = tokens.filter((token) => is(token, "yes", "no") || !isSkipped(token));
   if (words.length === 0) return undefined;
-  if (words.every((token) => is(token, "yes"))) return "yes";
+  // Any other word may change a yes: "confirm first", "ok but".
+  const isBeside = (token: Token) => is(token, "please", "thanks", "hurry") || !/[\p{L}\d?]/u.test(token.text);
+  if (words.every((token) => is(token, "yes")))
+    return tokens.every((token) => is(token, "yes") || isBeside(token)) ? "yes" : undefined;
   const declines = (token: Token) => is(token, "no", "not", "retract", "wait", "correct");
   if (words.every(declines) && has(words, "no", "not", "retract")) return "no";
   // In "the second one" and "that one", "one" is no number.

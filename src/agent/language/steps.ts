@@ -229,6 +229,7 @@ class StepReader {
     const { tokens } = clause;
     const points = hasNoun(tokens) || has(tokens, "it") ? this.turnTo(tokens) : [];
     if (points.length > 0 && !has(tokens, "advice", "why")) this.add(clause, { kind: "read", points });
+    if (has(tokens, "first") && setsOf(this.result.steps).length > 0) this.result.hindrance = "condition";
     const isPlainLook = points.length > 0 && has(tokens, "look") && !is(leadOf(tokens), "ask");
     if (!isPlainLook) this.result.unaccounted.push(...tokens);
   }
@@ -260,8 +261,16 @@ class StepReader {
     }
     if (isStray(order, place)) return void this.remarks.push(clause);
     this.add(clause, { kind: "set", ...order });
+    if (before && has(clause.tokens, "first")) this.bringForward(clause);
     const meant = order.options.filter(({ cost }) => order.isGroup || cost - best.cost < MARGIN / 3);
     this.subjects = meant.map(({ point }) => point);
+  }
+
+  /** "Start the pump, but open the valve first". It is read back, since "first" may mean something else. */
+  private bringForward({ tokens }: Clause): void {
+    const { steps, unaccounted } = this.result;
+    steps.unshift(...steps.splice(-1));
+    unaccounted.push(...tokens.filter((token) => is(token, "first")));
   }
 
   /** A clause that may be an order, and fits no output. */

@@ -7,7 +7,7 @@ import { atomsOf, Dictionary, dictionaryOf, packOf, phrasesIn } from "./dictiona
 import { Lexer } from "./lexer.ts";
 import { Speller } from "./speller.ts";
 import { denotes, has, is, isGrammar, isIdle, type Token } from "./token.ts";
-import type { Words } from "./words.ts";
+import type { Role, Words } from "./words.ts";
 
 /** `talk` asks about the stop, forbids it, releases it or tells of it. `doubt` may be either. */
 export type StopCall = "engage" | "doubt" | "talk";
@@ -15,6 +15,21 @@ export type StopCall = "engage" | "doubt" | "talk";
 /** Of the words around a mention, in characters. No more is read, however long the text. */
 const REACH = 120;
 const MAX_MENTIONS = 3;
+const OF_TALK: Role[] = [
+  "query",
+  "ask",
+  "aux",
+  "advice",
+  "help",
+  "look",
+  "release",
+  "reset",
+  "was",
+  "done",
+  "chore",
+  "not",
+  "off",
+];
 
 interface Finder {
   names: string[];
@@ -108,12 +123,21 @@ function* lexerWith(names: readonly string[]): Sliced<Lexer> {
 function callAt(tokens: readonly Token[], at: number): StopCall | undefined {
   const mention = mentionAt(tokens, at);
   if (isForGroup(mention) || isOfDevice(mention)) return undefined;
-  // Beside a danger, words that seem to decline it may belong to that: "gas release emergency stop".
-  const isPlainlyTalk = !mention.isAlarming || is(mention.later[0], "query");
-  if (asks(mention) || isDeclined(mention) || isTold(mention)) return isPlainlyTalk ? "talk" : "doubt";
+  if (asks(mention) || isDeclined(mention) || isTold(mention)) return mayCall(mention) ? "doubt" : "talk";
   if (isSupposed(mention))
     return has([...mention.after, ...mention.later], "ask", "advice", "query") ? "talk" : "doubt";
-  return (mention.isUrgent || isPlain(mention)) && !isDescribed(mention) && !isHedged(mention) ? "engage" : "doubt";
+  return isPlain(mention) && !isHedged(mention) && !isTopic(mention) ? "engage" : "doubt";
+}
+
+/** The words that seem to decline it may belong to its reason: "it's not stopping hit the stop". */
+function mayCall({ before, after, later, last, isAlarming }: Mention): boolean {
+  if (has(later, "hurry", "yes") || (has(after, "please", "hurry") && has(after, "is", "verb") && !has(after, "chore")))
+    return true;
+  if (is(later[0], "query")) return false;
+  const verb = before.findLast((token) => !is(token, "article"));
+  const isOrdered = is(verb, "verb") && !is(verb, "release", "reset", "off");
+  const isGoverned = is(last, "subject", "aux", "ask", "advice", "why", "was") || (is(last, "not") && !is(last, "no"));
+  return isAlarming || (isOrdered && !isGoverned) || (has(before, "not") && is(last, "off"));
 }
 
 function mentionAt(tokens: readonly Token[], at: number): Mention {
@@ -161,13 +185,16 @@ function isOfDevice({ before, after: [first] }: Mention): boolean {
   return first !== undefined && denotes(first, "devices") && has(before, "open", "close");
 }
 
-/** "They want the emergency stop documented". */
-function isDescribed({ own, after }: Mention): boolean {
-  const [only, another] = own.filter(counts);
-  return only !== undefined && !another && !only.isNoun && !has(after, "danger");
+/** Its name heads something else: "e-stop, how does it work?", "e-stop: released", "checked the guards, e-stop". */
+function isTopic({ earlier, after, later, isCalled, isAlarming }: Mention): boolean {
+  if (isCalled || isAlarming) return false;
+  const isOfIt = !later.some(({ isNoun }) => isNoun) && has(later, ...OF_TALK);
+  const isInList = earlier.length > 0 && has(later.slice(0, 2), "and");
+  return isOfIt || isInList || has(after, "yes") || has(earlier, "chore", "look", "paper");
 }
 
-function asks({ before, own, isPolite }: Mention): boolean {
+function asks({ before, own, isPolite, isCalled }: Mention): boolean {
+  if (!isCalled && has([...before, ...own], "look")) return true;
   return !isPolite && (has([...before, ...own], "ask", "why", "advice") || is(before.find(counts), "aux", "look"));
 }
 
@@ -183,7 +210,9 @@ function isTold({ before, after, own, last, next, isCalled, isUrgent }: Mention)
   if (wasDone || [...before, ...after].some(isPastTime) || has(before, "chore", "paper")) return true;
   if (isCalled) return false;
   return (
-    is(next, "is", "was", "done", "wish") || (!isUrgent && has(own, "is", "was", "done", "paper", "chore", "wish"))
+    is(next, "is", "was", "done", "wish") ||
+    is(after[0], "was") ||
+    (!isUrgent && has(own, "is", "was", "done", "paper", "chore", "wish"))
   );
 }
 
@@ -191,9 +220,15 @@ function isSupposed({ earlier, before, own }: Mention): boolean {
   return has([...earlier, ...before, ...own], "suppose", "if", "when") || has(own, "if_after", "later");
 }
 
-/** "Hit the stop", or its name alone. */
-function isPlain({ before, own, last, isCalled }: Mention): boolean {
-  return !last && (isCalled || (!is(before.at(-1), "article", "own") && !own.some(counts)));
+/** "Hit the stop", or its name alone, or its name and then a danger. */
+function isPlain({ before, after, own, last, isCalled, isAlarming }: Mention): boolean {
+  const [only, another] = own.filter(counts);
+  // "They want the stop documented", "press the red button to record".
+  const isDescribed = only !== undefined && !another && !only.isNoun && !has(after, "danger");
+  if (last || isDescribed || is(own[0], "to")) return false;
+  if (isCalled) return true;
+  if (has(before.slice(-2), "article", "own") || (is(after[0], "part") && only)) return false;
+  return !only || (isAlarming && !is(only, "part"));
 }
 
 function isHedged({ earlier, before, own, later, isPolite, isUrgent }: Mention): boolean {

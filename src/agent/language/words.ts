@@ -18,11 +18,12 @@ export const ROLES = [
   ...BLOCKERS,
   ...NOUN_ROLES,
   "filler", "article", "own", "done", "tag", "please", "polite", "wish", "query", "it", "other", "same",
+  "first", "thanks", "excess",
   "on", "off", "open", "close", "up", "down", "more", "bit", "max", "min", "fully", "undo",
   "to", "by", "at", "from", "for", "number", "nth", "point", "minus", "plus", "and_half", "prefix", "per",
   "above", "below", "at_least", "at_most", "reaches", "becomes", "wait", "log", "tell",
   "ago", "last", "since", "every", "workday", "am", "pm", "oclock",
-  "estop", "danger", "hurry", "release", "ack", "shelve", "unshelve", "reset", "yes", "help", "greeting",
+  "estop", "danger", "hurry", "part", "release", "ack", "shelve", "unshelve", "reset", "yes", "help", "greeting",
   "note", "remember", "preference", "skill", "address",
 ] as const;
 export type Role = (typeof ROLES)[number];

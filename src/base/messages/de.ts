@@ -1,7 +1,7 @@
 import { durationOf } from "./duration.ts";
 import { en, type Messages } from "./en.ts";
 
-const TRENDS = { rising: "steigend", falling: "fallend", steady: "gleichbleibend" };
+const TRENDS = { rising: "steigend", falling: "fallend", steady: "gleichbleibend", varying: "schwankend" };
 const ON_ALARMS = { ack: "quittieren", shelve: "zurückstellen", unshelve: "wieder einblenden", reset: "zurücksetzen" };
 const COMPARISONS: Record<string, string> = {
   ">": "liegt über",

@@ -4,7 +4,7 @@ import { skillsEn } from "./skills-en.ts";
 import { talkEn } from "./talk-en.ts";
 import { workEn } from "./work-en.ts";
 
-export type Trend = "rising" | "falling" | "steady";
+export type Trend = "rising" | "falling" | "steady" | "varying";
 type Past = Record<"max" | "maxAt" | "min" | "minAt" | "mean" | "first" | "last", string>;
 
 /** What code says to an operator. Values arrive already formatted, with their units. */

@@ -5,7 +5,7 @@ import { skillsZh } from "./skills-zh.ts";
 import { talkZh } from "./talk-zh.ts";
 import { workZh } from "./work-zh.ts";
 
-const TRENDS = { rising: "上升", falling: "下降", steady: "平稳" };
+const TRENDS = { rising: "上升", falling: "下降", steady: "平稳", varying: "有波动" };
 
 export const zh: Messages = {
   ...channelsZh,

@@ -24,6 +24,8 @@ export interface HistoryParts {
 
 const MAX_ROWS = 20_000;
 const USUAL_ROWS = 1500;
+/** A value that wanders by more than this share of itself isn't steady. */
+const STEADY_SHARE = 0.2;
 const STEPS_S = [1, 10, 60, 300, 900, 3600, 21_600, 86_400];
 const SPANS_MS = { hour: 3_600_000, day: 86_400_000, week: 7 * 86_400_000, month: 30 * 86_400_000 };
 
@@ -118,7 +120,7 @@ export function trendOf(means: readonly number[]): Trend {
   const isStep = Math.abs(ends) > 0.75 * (at(means, 1) - at(means, 0));
   if (Math.abs(change) > (at(means, 0.9) - at(means, 0.1)) / 3) return change > 0 ? "rising" : "falling";
   if (isStep) return ends > 0 ? "rising" : "falling";
-  return "steady";
+  return at(means, 0.9) - at(means, 0.1) > Math.abs(at(means, 0.5)) * STEADY_SHARE ? "varying" : "steady";
 }
 
 /** Peak, low, mean and trend as a sentence. Code does the sums, since a small model can't. */
