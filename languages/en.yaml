@@ -69,7 +69,7 @@ words:
   later: >-
     later, soon, shortly, afterwards, after, until, till, til, once, as soon as, tonight, overnight, this (afternoon|evening|weekend), next (week|month|year|shift|time|batch), (at|over|for) the weekend, for a (bit|while|little while|moment),
     (at|by) [the] (end|start|beginning) of, (at|before) (lunch|lunchtime|dinner|sunset|sunrise|dusk|dawn|closing|handover|shift change|changeover|night), before (you|we|i) (leave|go), during, while, temporarily, briefly, eventually, remind (me|us), schedule, sometime,
-    for the (night|day|afternoon|evening|morning|rest of), at some point, in the (morning|afternoon|evening|spring|summer|autumn|winter), in a (while|little while|moment|few|sec|second), (for|in) the next, for the time being, (at|before) (bedtime|knock off|smoko|break|closing time|the break), first thing, on my (word|mark|signal), get ready to, the (minute|moment)
+    for the (night|day|afternoon|evening|morning|rest of), at some point, in the (morning|afternoon|evening|spring|summer|autumn|winter), in a (while|little while|moment|few|sec|second), (for|in) the next, for the time being, (at|before) (bedtime|knock off|smoko|break|closing time|the break), first thing, on my (word|mark|signal), get ready to, the (minute|moment), (end|start|close|top) of [the] (shift|day|play|run|batch|week|job|hour)
   # Work on a thing, and its papers.
   chore: >-
     inspect, inspected, inspection, inspecting, replace, replaced, replacing, replacement, repair, repaired, repairing, fix, fixed, service, serviced, services, servicing, clean, cleaned, cleaning, grease, greased, greasing, lubricate, paint, calibrate, calibrated, calibration,

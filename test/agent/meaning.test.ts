@@ -68,6 +68,7 @@ test.each([
   ["start the boiler but open the gate first // yes", "gate=open boiler=true"],
   ["cut the zone 1 damper in half", "z1_damper=20"],
   ["rouse the boiler // yes please, thanks!", "boiler=true"],
+  ["zone 1 damper to 70 // no sorry i meant 75 // yes", "z1_damper=70 z1_damper=75"],
   ["turn on both lights", "attic_light=true cellar_light=true"],
 ])("%p writes %s, with no model", async (turns, written) => {
   expect((await outcomeOf(turns)).written).toBe(written);
@@ -83,6 +84,7 @@ test.each([
   "set zone 1 damper to 60 rpm",
   "the boiler is on",
   "boiler on?",
+  "boiler on end of shift // yes",
   "start the boiler, first open the gate",
   "start the boiler but first check the gate is open // yes",
   "zone 1 damper too open // yes",
@@ -328,3 +330,10 @@ test.each(["what's the level in tank 2", "tank level at 11", "油温多少"])(
     expect(await site.talk(question)).toMatch(/didn't follow|没听懂|needs a model|需要模型/);
   },
 );
+
+test("a name whose other words are general ones isn't said whole by its last", async () => {
+  const valve = (label) => ({ initial: "off", label, write: {} });
+  await using site = await house({}, { a: valve("Control valve"), b: valve("Yard valve") });
+  await site.talk("open the valve");
+  expect(await site.written()).toBe("");
+});

@@ -26,8 +26,12 @@ export function clausesOf(tokens: readonly Token[]): Clause[] {
   return clauses;
 }
 
-/** A verb may be a noun: "crack in the valve", "drop of the pressure", "boiler fire". */
+/** A word by its neighbours. A verb may be a noun: "crack in the valve", "drop of the pressure", "boiler fire". */
 function asMeant(token: Token, at: number, tokens: readonly Token[]): Token {
+  // "No sorry I meant 45".
+  if (is(token, "no") && is(tokens[at + 1], "correct") && tokens.slice(at + 2, at + 5).some(isNumber))
+    return { ...token, roles: ["correct"] };
+  if (is(token, "is") && is(tokens[at - 1], "correct") && isNumber(tokens[at + 1])) return { ...token, roles: ["to"] };
   // "Valve too open".
   if (is(token, "excess") && isDegree(tokens[at + 1])) return { ...token, roles: ["remark", "is"] };
   if (!is(token, "verb") || token.inName || is(tokens[at - 1], "please", "polite", "wish")) return token;

@@ -79,6 +79,11 @@ export class Dictionary {
     private readonly base?: Dictionary,
   ) {}
 
+  /** With none of the words that were learnt on top of its pack's. */
+  get ofPack(): Dictionary {
+    return this.base?.pack === this.pack ? this.base.ofPack : this;
+  }
+
   get(phrase: string): Sense | undefined {
     return this.senses.get(phrase) ?? this.base?.get(phrase);
   }

@@ -222,10 +222,14 @@ function idMatch(
 
 function unsaidCost(phrase: readonly Word[], said: ReadonlySet<Word>): number {
   let [cost, isPartial] = [0, false];
+  // "The valve" is no whole name for the control valve.
+  const head = phrase.at(-1);
+  const saysOnlyHead = head && denotes(head, "devices") && phrase.every((word) => said.has(word) === (word === head));
+  const isModifier = (word: Word) => saysOnlyHead && !denotes(word, "quantities");
   for (const word of phrase) {
     if (said.has(word) || (!word.isId && is(word, "article", "own", "at"))) continue;
     if (is(word, "accessory")) cost += COST.accessory * weightOf([word.stem]);
-    else if (is(word, "generic", "setpoint")) cost += COST.generic * weightOf([word.stem]);
+    else if (is(word, "generic", "setpoint") && !isModifier(word)) cost += COST.generic * weightOf([word.stem]);
     else [cost, isPartial] = [cost + COST.unsaid, true];
   }
   return isPartial ? cost + COST.partial : cost;

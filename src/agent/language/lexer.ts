@@ -97,7 +97,7 @@ export class Lexer {
   /** The one that knows the most of the text. A part of a phrase counts only in Chinese, where it is half a word. */
   private languageOf(atoms: readonly Atom[]): Dictionary {
     const knows = (one: Dictionary, text: string) =>
-      IS_LETTERS.test(text) ? one.meaningOf(text) : /\p{L}/u.test(text) && one.get(text);
+      IS_LETTERS.test(text) ? one.meaningOf(text) : /\p{L}/u.test(text) && one.ofPack.get(text);
     const known = this.dictionaries.map((one) => atoms.filter(({ text }) => knows(one, text)).length);
     return this.dictionaries[known.indexOf(Math.max(...known))] ?? this.dictionaries[0];
   }

@@ -115,7 +115,7 @@ function groupOf(options: readonly Option[]): Option[] {
       ({ unaccounted, fit }) => unaccounted.length <= best.unaccounted.length && fit.own.size >= best.fit.own.size,
     )
     // "All fans off" is for their switches, where they have any.
-    .filter((one) => best.point.shape.kind === "number" || !isSetting(one));
+    .filter((one) => best.point.shape.kind === "number" || !(isSetting(one) || belongsToSwitch(one, outputs)));
   const headed = alike.filter(({ fit }) => fit.saysHead);
   // "Everything in the pump room" is not only for its pumps, unless the words around name them.
   const isHinted = options.some(({ fit }) => fit.saysHead && fit.said.size > fit.own.size * 2);
@@ -131,6 +131,12 @@ function isSetting({ point, fit }: Option): boolean {
     (word) => is(word, "generic") && word.concepts.includes("quantities speed"),
   );
   return point.shape.kind === "number" && (point.unit !== "%" || isSpeed === true);
+}
+
+/** "Dosing pump stroke", beside "Dosing pump". */
+function belongsToSwitch({ point }: Option, others: readonly Option[]): boolean {
+  const owns = (other: Point) => other.shape.kind === "boolean" && point.label.startsWith(other.label);
+  return point.shape.kind === "number" && others.some((other) => owns(other.point));
 }
 
 function saysOnlyArea({ fit: { said, entry } }: Option): boolean {

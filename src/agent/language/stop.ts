@@ -134,6 +134,7 @@ function mayCall({ before, after, later, last, isAlarming }: Mention): boolean {
   if (has(later, "hurry", "yes") || (has(after, "please", "hurry") && has(after, "is", "verb") && !has(after, "chore")))
     return true;
   if (is(later[0], "query")) return false;
+  if (has(after, "please") && has(after, "hurry") && !has(before, "not", "release", "reset")) return true;
   const verb = before.findLast((token) => !is(token, "article"));
   const isOrdered = is(verb, "verb") && !is(verb, "release", "reset", "off");
   const isGoverned = is(last, "subject", "aux", "ask", "advice", "why", "was") || (is(last, "not") && !is(last, "no"));
