@@ -122,10 +122,10 @@ words:
   open: open, opened, opens, open up, crack, wider, do the opening [of]
   close: close, closed, closes, closing, shut, seal, isolate, do the closing [of]
   up: >-
-    up, raise, raised, raising, increase, increased, increasing, inc, boost, brighten, lift, add, higher, speed up, (warm|heat) up, crank up, warmer, hotter, brighter, faster, quicker, louder, harder, stronger, bigger, greater, wetter, fuller, busier, extend, lengthen, longer, more (warm|hot), right up, wider, more (fast|quick|bright|high), (less|not so) slow
+    up, raise, raised, raising, increase, increased, increasing, inc, boost, brighten, lift, add, higher, speed up, (warm|heat) up, crank up, warmer, hotter, brighter, faster, quicker, louder, harder, stronger, bigger, greater, wetter, fuller, busier, extend, lengthen, longer, more (warm|hot), right up, wider, more (fast|quick|bright|high), (less|not so) slow, deeper, taller, heavier, thicker, richer, tighter
   down: >-
     down, lower, lowered, lowering, reduce, reduced, reducing, decrease, decreased, dec, drop, dropped, dim, dimmed, dimming, slow [down], slowed, cool down, back off, ease (off|back), (dial|throttle|cut|wind|pull|knock|scale) [it] back, subtract, shave, trim, less, fewer,
-    colder, cooler, dimmer, darker, slower, quieter, softer, weaker, smaller, drier, emptier, shorten, shorter, more (cold|cool), ease in, ease [it] back, right down, narrower, back a [wee|little] (bit|touch|notch|little|tad), more (slow|dim|low), less (fast|bright), (ease|throttle|dial|wind|scale) back, back some
+    colder, cooler, dimmer, darker, slower, quieter, softer, weaker, smaller, drier, emptier, shorten, shorter, more (cold|cool), ease in, ease [it] back, right down, narrower, back a [wee|little] (bit|touch|notch|little|tad), more (slow|dim|low), less (fast|bright), (ease|throttle|dial|wind|scale) back, back some, shallower, lighter, thinner, leaner, looser
   more: more, another, [an] extra, [a] further, bump, additional, some
   bit: a [wee|little|tiny] (bit|little|notch|touch|tad|smidge|smidgen|step|fraction|hair|shade|click), one (notch|step|click), slightly, somewhat, bit, little, nudge, crack, back a [wee|little] (bit|touch|notch|little|tad), back some
   max: max, maximum, max out, maximi(s|z)e, full [power|blast|whack|tilt|bore|throttle], flat out, wide open, (highest|top) (speed|setting), highest, as (high|fast|far|bright) as (it goes|it will go|it 'll go|possible), fastest (speed|setting)

@@ -69,6 +69,7 @@ test.each([
   ["cut the zone 1 damper in half", "z1_damper=20"],
   ["rouse the boiler // yes please, thanks!", "boiler=true"],
   ["zone 1 damper to 70 // no sorry i meant 75 // yes", "z1_damper=70 z1_damper=75"],
+  ["zone 1 damper 10 deeper", "z1_damper=50"],
   ["turn on both lights", "attic_light=true cellar_light=true"],
 ])("%p writes %s, with no model", async (turns, written) => {
   expect((await outcomeOf(turns)).written).toBe(written);
@@ -84,6 +85,7 @@ test.each([
   "set zone 1 damper to 60 rpm",
   "the boiler is on",
   "boiler on?",
+  "mixer 15 speeds",
   "boiler on end of shift // yes",
   "start the boiler, first open the gate",
   "start the boiler but first check the gate is open // yes",

@@ -169,6 +169,12 @@ function isBeyondDoubt(candidate: Candidate, { clause, tokens, around, context }
   const mayBeName = ({ unit, lead, tokens: [first] }: Amount) =>
     first?.isNumbering && !unit && !is(lead, "to", "by", "at");
   if (!fit.isWhole && amounts.some(mayBeName)) return false;
+  // In "floor 0.3 deeper", a word that no pack has as a direction may be one.
+  const mayBeStep = ({ lead, tokens: own }: Amount) => {
+    const next = tokens[tokens.findLastIndex((token) => own.includes(token)) + 1];
+    return !is(lead, "to", "at") && next !== undefined && denotes(next, "quantities") && !next.inName;
+  };
+  if (goal.by === undefined && amounts.some(mayBeStep)) return false;
   // "Stop" alone is no order for the one point that has a state called "stopped".
   const isNamedByState = namesState(candidate) && !goal.used.every(isSwitching);
   const isSubject = around.subjects.includes(point) && (around.subjects.length > 1 || !has(tokens, "all"));
