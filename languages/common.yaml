@@ -226,6 +226,8 @@ words:
     stairs: stairs, stairwell
 
   synonyms:
+    runtime: runtime, run time, (run|running|operating|service) hours, hours run, hour meter
+    cycles: cycles, start (count|counter), number of starts
     tank: tank, cistern, vessel, vat
     room: room, chamber, rm
     battery: battery, batt

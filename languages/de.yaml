@@ -883,6 +883,8 @@ words:
     stairs: treppe, treppenhaus
 
   synonyms:
+    runtime: laufzeit, betriebsstunden, wie (lange|viele stunden)
+    cycles: schaltspiele, starts, wie oft
     tank: beh(ä|ae)lter, bottich, zisterne
     room: raum, zimmer, kammer
     battery: batterie, akku

@@ -367,6 +367,8 @@ words:
     fan: ventilate, air out
     sprinkler: irrigate
   synonyms:
+    runtime: how (long|many hours)
+    cycles: how (often|many times|many starts), starts
     fast: faster
     slow: slower
     bottom: lower

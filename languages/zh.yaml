@@ -332,6 +332,8 @@ words:
     parking: 停车场
     greenhouse: 大棚, 温室, 棚
   synonyms:
+    runtime: (运行|运转|工作|开|跑)[了](时间|时长|小时数|多久|多长时间|多少[个]小时|几[个]小时), 累计运行
+    cycles: (启动|起动|启停|开)[了|过](次数|几次|多少次)
     tank: 水箱, 罐, 储罐
     battery: 电池
     auto: 自动

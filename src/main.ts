@@ -5,6 +5,7 @@ import { standardStreams } from "./cli/invocation.ts";
 
 if (process.argv[2] === "--skill-process") await (await import("./skills/child.ts")).serveRequest();
 if (process.argv[2] === "--yaml-process") await (await import("./config/outline.ts")).serveOutline();
+if (process.argv[2] === "--test-process") await (await import("./testing/run.ts")).serveTests();
 
 const streams = standardStreams(process.env);
 const exitStatus = await main(process.argv.slice(2), process.env, streams);

@@ -6,10 +6,13 @@ import { simulatedSite } from "./support/simulated.ts";
 import { until } from "./support/waiting.ts";
 import { webhook } from "./support/webhook.ts";
 
+const COOKBOOK = join(import.meta.dir, "../config/cookbook");
+
 function cook(name, plant, hook, start) {
-  const config = `${readFileSync(join(import.meta.dir, `../config/cookbook/${name}.yaml`), "utf8")}\nruntime: { memory_limit_mb: 100000 }`;
-  const environment = { PLC_URL: "tcp://127.0.0.1:1", ON_CALL_URL: hook.url, MANAGER_URL: `${hook.url}/manager` };
-  return simulatedSite(config, plant, { environment, start });
+  const source = readFileSync(join(COOKBOOK, name, "config.yaml"), "utf8")
+    .replace("http://127.0.0.1:8099/manager", `${hook.url}/manager`)
+    .replaceAll(/http:\/\/127\.0\.0\.1:8099[\w/-]*/g, hook.url);
+  return simulatedSite(`${source}\nruntime: { memory_limit_mb: 100000 }`, plant, { start });
 }
 
 const active = async (site) => (await site.get("alarms")).filter((alarm) => alarm.active).map(({ name }) => name);
@@ -71,7 +74,7 @@ describe("the server room", () => {
 describe("the pump station", () => {
   const pumps = ({ device }) => [device.coil.get(0), device.coil.get(1)];
 
-  test("keeps the level in its band with the duty pump, and swaps the duty on Monday", async () => {
+  test("keeps the level in its band with each pump in turn", async () => {
     using hook = webhook();
     await using site = await cook("pump-station", new PumpStation(), hook, "2026-03-02T08:48:00Z");
     const levels = [];
@@ -81,13 +84,8 @@ describe("the pump station", () => {
     expect(site.device.written.map(({ address, value }) => `pump${address + 1} ${value}`)).toEqual([
       "pump1 1",
       "pump1 0",
-      "pump1 1",
-      "pump1 0",
       "pump2 1",
       "pump2 0",
-    ]);
-    expect(await site.get("log-list")).toMatchObject([
-      { who: "share_the_wear", text: "The duty pump is now the second." },
     ]);
   });
 
@@ -99,13 +97,13 @@ describe("the pump station", () => {
     expect(pumps(site)).toEqual([1, 0]);
     await site.pass(5);
     expect(pumps(site)).toEqual([0, 1]);
-    expect(await active(site)).toEqual(["pump1_failed"]);
+    expect(await active(site)).toEqual(["pump1_unproved"]);
     await site.crash();
     await site.start();
     await site.pass(200);
     expect(site.device.valuesAt("coil", 0).lastIndexOf(1)).toBe(0);
     expect(site.device.valuesAt("coil", 1)).toEqual([1, 0]);
-    await delivered(site, hook, "Pump 1 doesn't run");
+    await delivered(site, hook, "ALARM pump1_unproved");
   });
 
   test("no pump runs dry, and filling goes on once the well has been back for five minutes", async () => {
@@ -119,7 +117,7 @@ describe("the pump station", () => {
     await site.pass(295);
     expect(pumps(site)).toEqual([0, 0]);
     await site.pass(10);
-    expect(pumps(site)).toEqual([1, 0]);
+    expect(pumps(site)).toEqual([0, 1]);
   });
 
   test("a broken level sensor, and the stop button, each stop the pump", async () => {

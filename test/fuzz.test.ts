@@ -5,7 +5,7 @@ import { parseReply } from "../src/agent/reply/parse.ts";
 import { Failure } from "../src/base/errors.ts";
 import { importRegisterList } from "../src/commissioning/import/register-list.ts";
 import { samplesIn } from "../src/commissioning/log/samples.ts";
-import { compile } from "../src/conditions/expression.ts";
+import { compile } from "../src/conditions/compile.ts";
 import { ExpressionError } from "../src/conditions/parse.ts";
 import { encodeFrame, FrameReader } from "../src/drivers/mcu/frames.ts";
 import { findReply } from "../src/drivers/modbus/rtu.ts";
@@ -101,7 +101,7 @@ test("conditions: refused in words, or compiled to something that gives no NaN",
     value: (name) => ({ a: 7, door: "shut" })[name],
     ageSeconds: () => 1,
     isActive: () => true,
-    minuteOfDay: () => 0,
+    today: () => ({ minute: 0, weekday: 1 }),
   };
   const samples = [
     'not (a + 1.5) / 2 >= -3 and door == "shut"',

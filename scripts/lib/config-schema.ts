@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { agentSettings } from "../../src/agent/config.ts";
 import { alarmSettings, escalation } from "../../src/automation/alarms/config.ts";
-import { maintainedSettings, triggeredSettings } from "../../src/automation/rules/config.ts";
+import { maintainedSettings, stagedSettings, triggeredSettings } from "../../src/automation/rules/config.ts";
 import { BASIC_STEPS } from "../../src/automation/steps/kinds.ts";
 import { triggerSettings } from "../../src/automation/triggers.ts";
 import { httpSettings } from "../../src/channels/http/config.ts";
@@ -104,7 +104,11 @@ export const CONFIG_SCHEMA = {
       }),
     ),
     rules: named(
-      anyOf(json(maintainedSettings), json(triggeredSettings, { ...steps, trigger: json(triggerSettings) })),
+      anyOf(
+        json(maintainedSettings),
+        json(stagedSettings),
+        json(triggeredSettings, { ...steps, trigger: json(triggerSettings) }),
+      ),
     ),
   }),
   definitions: {

@@ -5,6 +5,7 @@ PYMODBUS_VERSION=3.11.4
 OLLAMA_VERSION=0.24.0
 LLAMA_CPP_VERSION=9222
 JINJA_VERSION=3.1.6
+REFERENCES=(simple-pid==2.0.1 astral==3.2)
 MOSQUITTO_VERSION=2.0.20
 MICROMAMBA_VERSION=2.9.0-0
 # The smallest that serves: the 135M model of this family copies a point's old value into its write.
@@ -73,6 +74,12 @@ get_jinja() {
   [ -d "$TEST_JINJA/jinja2" ] || "$TEST_PYTHON" -m pip install -q --target "$TEST_JINJA" "jinja2==$JINJA_VERSION" >&2
 }
 
+# Independent implementations of a PID loop and of the sun's times.
+get_references() {
+  export TEST_REFERENCES="$CACHE/references-$(echo "${REFERENCES[@]}" | cksum | cut -d' ' -f1)"
+  [ -d "$TEST_REFERENCES/astral" ] || "$TEST_PYTHON" -m pip install -q --target "$TEST_REFERENCES" "${REFERENCES[@]}" >&2
+}
+
 get_ollama() {
   local folder="$CACHE/ollama-$OLLAMA_VERSION"
   OLLAMA="$folder/bin/ollama"
@@ -121,6 +128,7 @@ get_chromium() {
 
 get_pymodbus
 get_jinja
+get_references
 get_mosquitto || die "The tests need Mosquitto."
 get_socat || die "The tests need socat."
 apt_install dpkg fdisk e2fsprogs mtools zsh || say "Couldn't install fdisk, e2fsprogs, mtools and zsh, which some tests need."

@@ -29,9 +29,13 @@ export interface Engine {
   lockouts: Values;
   claims: Claims;
   leases: Leases;
+  /** Nothing is written, so no output answers to a claim. */
+  isShadow?: boolean;
   write(request: WriteRequest, call: Call): Promise<Action>;
   /** For a step that `min_on` holds back. */
   awaitMinimumTime?(point: string, value: Value, run: string, signal: AbortSignal): Promise<void>;
+  /** Whether a minimum time or a budget keeps that value from the output for now. */
+  mustWait?(point: string, value: Value): boolean;
   /** For the audit: a higher claim keeps this value from the output. */
   noteKeptOut(point: string, value: Value, caller: Caller): void;
   /** An alarm's pulse has one try. */

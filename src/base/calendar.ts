@@ -35,3 +35,16 @@ export function wallTimeOf(shownMs: number, timeZone: string | undefined): numbe
   if (Number.isNaN(shownMs)) return shownMs;
   return zoned(shownMs, "UTC").toPlainDateTime().toZonedDateTime(zoneOf(timeZone)).epochMilliseconds;
 }
+
+/** When a cron pattern, or one moment, next comes. Throws if it is no pattern. */
+export function cronOf(
+  pattern: string,
+  timezone: string | undefined,
+  mustRecur: boolean,
+): (afterWallMs: number) => number | undefined {
+  // Not an import: a site with no schedule never loads it.
+  const { Cron }: typeof import("croner") = require("croner");
+  const cron = new Cron(pattern, { timezone });
+  if (mustRecur && !cron.nextRun(new Date(EARLIEST_MS))) throw new Error("that day never comes");
+  return (afterWallMs) => cron.nextRun(new Date(afterWallMs))?.getTime();
+}

@@ -8,6 +8,8 @@ export interface Clock {
   /** Time in ms that only moves forward. Every delay and age uses it. */
   monotonic(): number;
   after(delayMs: number, action: () => void): Cancel;
+  /** It is simulated, and no timer of it is ever late. */
+  readonly isPunctual?: boolean;
 }
 
 export const systemClock: Clock = {
@@ -39,4 +41,33 @@ export function every(clock: Clock, periodMs: number, action: () => void): Cance
     action();
   }
   return () => cancel();
+}
+
+/** One timer, for a moment that may move. If it fires a little early, its owner sets the same moment again. */
+export class Wakeup {
+  private dueMs = Infinity;
+  private cancelTimer: Cancel | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly action: () => void,
+  ) {}
+
+  /** On the monotonic clock. Infinity is never. */
+  set(dueMs: number): void {
+    if (dueMs === this.dueMs || Math.abs(dueMs - this.dueMs) < 1) return;
+    this.cancel();
+    if (dueMs === Infinity) return;
+    this.dueMs = dueMs;
+    this.cancelTimer = this.clock.after(Math.max(0, Math.ceil(dueMs - this.clock.monotonic())), () => {
+      this.dueMs = Infinity;
+      this.action();
+    });
+  }
+
+  cancel(): void {
+    this.cancelTimer?.();
+    this.cancelTimer = undefined;
+    this.dueMs = Infinity;
+  }
 }

@@ -37,6 +37,7 @@ export const ERROR_STATUS = {
   budget_spent: "refused",
   retained: "refused",
   id_conflict: "refused",
+  tests_failed: "refused",
   device_unavailable: "failed",
   broker_unavailable: "failed",
   peer_unavailable: "failed",

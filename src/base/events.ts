@@ -53,6 +53,7 @@ export const EVENTS = [
   "device.restarted",
   "device.safe",
   "output.set",
+  "output.shadowed",
   "output.failed",
   "output.disturbed",
   "output.interrupted",

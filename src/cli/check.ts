@@ -1,5 +1,5 @@
 import { printable } from "../base/text.ts";
-import { isWritable } from "../plant/point.ts";
+import { isVirtual, isWritable } from "../plant/point.ts";
 import { loadConfig } from "../runtime/config.ts";
 import { refusalByLockouts } from "../runtime/lockouts.ts";
 import { type Invocation, type Outcome, tell } from "./invocation.ts";
@@ -12,17 +12,32 @@ export function check(invocation: Invocation): Outcome {
   const { prints, points, alarms, rules, tasks, warnings } = config;
   const deviceCount = prints.devices.size;
   const outputs = points.filter(isWritable);
-  const withoutSafe = outputs
-    .filter(({ write, initial }) => write.safe === undefined && write.pulseMs === undefined && initial === undefined)
+  const real = outputs.filter((point) => !isVirtual(point));
+  const withoutSafe = real
+    .filter(({ write }) => write.safe === undefined && write.pulseMs === undefined)
     .map(({ name }) => name);
-  const unguarded = outputs.filter(({ guarded, initial }) => !guarded && initial === undefined).map(({ name }) => name);
+  const unguarded = real.filter(({ guarded }) => !guarded).map(({ name }) => name);
   const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+  const withGoal = (kind: string) =>
+    rules.filter((rule) => rule.kind === "maintained" && rule.goal.kind === kind).length;
+  const [counters, loops, groups] = [
+    points.filter(({ counter }) => counter).length,
+    withGoal("loop"),
+    withGoal("group"),
+  ];
   const contents = [
     count(deviceCount, "device"),
     `${count(points.length, "point")} (${outputs.length} writable)`,
     count(alarms.length, "alarm"),
-    ...(rules.length > 0 ? [count(rules.length, "rule")] : []),
-    ...(tasks.length > 0 ? [count(tasks.length, "task")] : []),
+    ...Object.entries({
+      rule: rules.length,
+      task: tasks.length,
+      counter: counters,
+      loop: loops,
+      "staged group": groups,
+    })
+      .filter(([, number]) => number > 0)
+      .map(([noun, number]) => count(number, noun)),
   ];
   const lines = [`${home.config} is valid: ${contents.join(", ")}.`, ...warnings];
   if (withoutSafe.length > 0)
@@ -36,6 +51,9 @@ export function check(invocation: Invocation): Outcome {
     alarms: alarms.length,
     rules: rules.length,
     tasks: tasks.length,
+    counters,
+    loops,
+    groups,
   };
   return { result: { config: home.config, ...counts, without_safe_value: withoutSafe, unguarded, warnings } };
 }

@@ -16,8 +16,9 @@ const USAGE_ERRORS: readonly ErrorCode[] = ["usage", "invalid_config", "invalid_
 export async function main(words: readonly string[], environment: Environment, streams: Streams): Promise<number> {
   const json = words.slice(0, words.includes("--") ? words.indexOf("--") : undefined).includes("--json");
   try {
-    const { result, exitStatus = 0 } = await perform(words, environment, streams, json);
+    const { result, error, exitStatus = 0 } = await perform(words, environment, streams, json);
     if (json && result !== undefined) streams.out.write(`${jsonOf({ ok: true, result })}\n`);
+    if (json && error) streams.out.write(`${jsonOf({ ok: false, error })}\n`);
     return exitStatus;
   } catch (cause) {
     const error = errorBody(cause);

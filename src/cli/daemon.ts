@@ -16,7 +16,12 @@ export async function run(invocation: Invocation): Promise<Outcome> {
     } as const;
     process.on("SIGHUP", () => opening.then((runtime) => runtime.dispatch("reload", {}, call)).catch(() => {}));
   };
-  const { runtime } = await reachSite(invocation, { serve: true, sinks: [standardError], starting });
+  const { runtime } = await reachSite(invocation, {
+    serve: true,
+    isShadow: "shadow" in invocation.flags,
+    sinks: [standardError],
+    starting,
+  });
   if (!runtime) throw new Failure("already_running", `A daemon is already running for ${invocation.home.folder}.`);
   const { environment } = invocation;
   if (environment.NOTIFY_SOCKET)

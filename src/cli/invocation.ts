@@ -1,5 +1,6 @@
 import { isatty } from "node:tty";
 import type { Typed } from "../base/command.ts";
+import type { ErrorBody } from "../base/errors.ts";
 import { standardError, standardOutput } from "../base/log.ts";
 import { type Paint, painter } from "../base/style.ts";
 import { Screen } from "../channels/console/screen.ts";
@@ -24,6 +25,8 @@ export interface Invocation extends Typed, Streams {
 /** How a command ended. It has already printed what a person should see; `--json` prints `result` in its place. */
 export interface Outcome {
   result?: unknown;
+  /** In place of a result, for a failure that has more to it than a message. */
+  error?: ErrorBody & Record<string, unknown>;
   exitStatus?: number;
 }
 

@@ -47,7 +47,7 @@ export const LOCAL_COMMANDS = [
       summary: "Set up a site: find a model and devices, and write a commented config",
       examples: ["init", 'init --yes --name "Pump house" --scan usb --pull'],
       manual:
-        "Finds Ollama and a model that fits, scans the ports and hosts that you name, and writes a commented `config.yaml`. It asks only at a terminal, and never overwrites your config.",
+        "Finds Ollama and a model that fits, scans the ports and hosts that you name, and writes a commented `config.yaml` and a first test. It asks only at a terminal, and never overwrites your config.",
       load: async () => (await import("./init/init.ts")).init,
     },
     {
@@ -94,6 +94,18 @@ export const LOCAL_COMMANDS = [
       load: async () => (await import("./check.ts")).check,
     },
     {
+      name: "test",
+      operands: "[FILE…]",
+      flags: {
+        explore: { value: "N", help: "also play N random histories from the start of each test" },
+        seed: { value: "N", help: "which histories those are (default 1)" },
+      },
+      summary: "Run the site's tests on a simulated plant, without touching any hardware",
+      examples: ["test", "test tests/pumps.yaml", "test --explore 1000"],
+      manual: "[Runs the home's `tests/`](testing.md) on a simulated clock and plant.",
+      load: async () => (await import("./test.ts")).test,
+    },
+    {
       name: "doctor",
       summary: "Check ports, devices, the model, the clock and the disk",
       manual: "[Checks all that the site depends on](commissioning.md#doctor).",
@@ -102,9 +114,11 @@ export const LOCAL_COMMANDS = [
     },
     {
       name: "run",
+      flags: { shadow: { help: "write nothing to the plant, and show what would have been written" } },
       summary: "Run the daemon: polling, alarms, rules and the control socket",
-      examples: ["run", "run --home ./site"],
-      manual: "The daemon. SIGTERM or Ctrl-C ends it [in order](safety.md#start-and-exit); SIGHUP reloads.",
+      examples: ["run", "run --home ./site", "run --shadow"],
+      manual:
+        "The daemon. SIGTERM or Ctrl-C ends it [in order](safety.md#start-and-exit); SIGHUP reloads. [`--shadow`](testing.md#a-run-in-shadow) writes nothing.",
       load: async () => (await import("./daemon.ts")).run,
     },
     {

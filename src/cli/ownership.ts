@@ -24,6 +24,7 @@ export interface Access {
 export interface Ownership {
   /** Poll, judge alarms and listen on the socket. */
   serve: boolean;
+  isShadow?: boolean;
   /** If the config is broken, take the last one that ran. A daemon always does. */
   orLastGood?: boolean;
   /** Where logs go beside the home's file. */
@@ -69,7 +70,7 @@ export async function awaitRestore(home: Home): Promise<void> {
 
 async function own(
   { home, environment, verbose }: Invocation,
-  { serve, orLastGood = serve, sinks = [], starting }: Ownership,
+  { serve, isShadow, orLastGood = serve, sinks = [], starting }: Ownership,
 ): Promise<Access> {
   const [{ loadConfig }, { loadOrLastGood }, { Runtime }, { userName }] = await Promise.all([
     import("../runtime/config.ts"),
@@ -86,6 +87,7 @@ async function own(
       home,
       ...loaded,
       orLastGood,
+      isShadow,
       environment,
       clock: systemClock,
       sinks: [rotatingFile(home.log), ...sinks],

@@ -69,6 +69,7 @@ export function parse(source: string, isName: (word: string) => boolean): Node {
     at++;
     if (token.literal) return token.literal;
     if (!take("(")) return { kind: "name", name: token.text };
+    if (take(")")) return { kind: "call", name: token.text, operands: [] };
     const operands = [level(0, depth + 1)];
     while (take(",")) operands.push(level(0, depth + 1));
     return closed({ kind: "call", name: token.text, operands });
@@ -106,4 +107,8 @@ function tokenise(source: string, isName: (word: string) => boolean): Token[] {
     }
   }
   return tokens;
+}
+
+export function textOf(node: Node | undefined): string | undefined {
+  return node?.kind === "literal" && typeof node.value === "string" ? node.value : undefined;
 }

@@ -131,6 +131,10 @@ export class ConfigDocument {
     this.complain(path, "isn't a usable name: start with a letter, and use at most 64 letters, digits, _ and -");
   }
 
+  lineOf(path: Path): number {
+    return this.find(path).line;
+  }
+
   /** `message` follows the key's name: "must be a number". */
   complain(path: Path, message: string): void {
     this.problems.push(this.problem(path, message));

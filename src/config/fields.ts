@@ -15,6 +15,17 @@ export function duration(least: string, most: string) {
     .transform(toMs);
 }
 
+/** A duration, or the name of a point that holds one. */
+export function delay(least: string, most: string) {
+  const error = `must be a duration from ${least} to ${most}, such as 250ms, 5s or 10m (a bare number is seconds), or a point`;
+  const isName = (given: unknown): given is string => typeof given === "string" && /^[\p{L}_]/u.test(given);
+  return z
+    .custom<string | number>((given) => isName(given) || (toMs(given) >= toMs(least) && toMs(given) <= toMs(most)), {
+      error,
+    })
+    .transform((given) => (isName(given) ? given : toMs(given)));
+}
+
 /** In a file, what YAML has taken for a number or a boolean, such as `label: 012`, comes as it was typed. */
 export function text(maxChars = 200) {
   return z.string().min(1).max(maxChars);
@@ -49,6 +60,11 @@ export const scalar = z.union([z.number(), z.string().max(200), z.boolean()], {
 });
 
 export const expression = text(1000);
+
+/** A number, or an expression that gives one. */
+export const quantity = z.union([z.number(), expression], {
+  error: ({ input }) => (input === undefined ? "is missing" : "must be a number, or a point or an expression"),
+});
 
 /** A time in ISO 8601, or a duration before now. It gives the time, given now. */
 export const moment = z.union([z.string(), z.number()]).transform((given, context) => {

@@ -12,6 +12,7 @@ export interface Home {
   config: string;
   env: string;
   templates: string;
+  tests: string;
   database: string;
   latch: string;
   lockouts: string;
@@ -29,6 +30,7 @@ export function homeAt(folder: string): Home {
     config: join(folder, "config.yaml"),
     env: join(folder, ".env"),
     templates: join(folder, "templates"),
+    tests: join(folder, "tests"),
     database: join(folder, "state.db"),
     latch: join(folder, "stop.latch"),
     lockouts: join(folder, "lockouts.latch"),

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Sliced } from "../base/slices.ts";
 import { isRecord } from "../base/text.ts";
+import type { Place } from "../conditions/time-of-day.ts";
 import type { ConfigDocument } from "../config/document.ts";
 import { samePort } from "../links/wire.ts";
 import { SiteScope } from "../plant/site-scope.ts";
@@ -35,6 +36,7 @@ export function* configureDevices(
   devices: Record<string, unknown>,
   alarms: ReadonlySet<string>,
   document: ConfigDocument,
+  place: Place,
 ): Sliced<DevicesConfig> {
   const owners = new Map<string, string>();
   const interlocks = new Map<string, string>();
@@ -55,7 +57,7 @@ export function* configureDevices(
     if (driver) byDriver.set(driver, (byDriver.get(driver) ?? new Map()).set(name, settings));
   }
   const drivers: SiteDriver[] = [];
-  const scope = new SiteScope(owners.keys(), alarms, document);
+  const scope = new SiteScope(owners.keys(), alarms, document, place);
   for (const [name, own] of byDriver) {
     const driver = DRIVERS[name];
     if (driver) drivers.push({ ...(yield* driver(own, document)), name, devices: [...own.keys()] });

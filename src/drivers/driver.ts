@@ -34,8 +34,8 @@ export interface Device {
   name: string;
   /** How long after a write it may still show the old value. Half a second if it isn't given. */
   settleMs?: number;
-  /** Polls until closed. Resolves after the first poll, however that went. */
-  startPolling(): Promise<void>;
+  /** Polls until closed. Resolves after the first poll, however that went. If it `onlyLooks`, it sets no pin up and arms no watchdog. */
+  startPolling(onlyLooks?: boolean): Promise<void>;
   /** In place of `startPolling`, for a device that is out of service: it is asked nothing, but takes the daemon's writes. */
   standBy?(): void;
   /** Reads the points now, into the plant. Throws if the device doesn't answer. */

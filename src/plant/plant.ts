@@ -6,7 +6,7 @@ import type { Services } from "../base/services.ts";
 import { inSlices } from "../base/slices.ts";
 import { clip, nearest } from "../base/text.ts";
 import { Lexicon } from "./lexicon.ts";
-import type { Point, Quality, Reading, Value } from "./point.ts";
+import type { Period, Point, Quality, Reading, Value } from "./point.ts";
 import { formatValue } from "./values.ts";
 
 /** The latest sample of one point. It is changed in place, so that polling allocates nothing. */
@@ -39,6 +39,8 @@ interface Derivation {
 
 type Recorder = (name: string, value: Value | null, wallMs: number, monotonicMs: number) => void;
 
+/** Less than this is a restart or a lost poll, and not worth a sentence. */
+const TOLD_UNSEEN_S = 60;
 const SWEEP_MS = 200;
 /** A sweep that is later than this shows that the process stood still. */
 const LATE_SWEEP_MS = 50;
@@ -57,6 +59,11 @@ export class Plant {
   cause: string | undefined;
   /** A driver names a device here when it is back after a loss, a new connection or a reboot, and may have forgotten its outputs. */
   readonly reconnected: Emitter<string>;
+  /** A driver names a point here for each message that has its value, and for each write of a setpoint. */
+  readonly messages: Emitter<string>;
+  readonly swept: Emitter<void>;
+  /** By counter. */
+  readonly periods = new Map<string, Period>();
   private sweptAtMs = Infinity;
   private pausesMs = 0;
   private names: Lexicon | undefined;
@@ -74,6 +81,8 @@ export class Plant {
     private readonly services: Services,
   ) {
     this.reconnected = new Emitter(services.log);
+    this.messages = new Emitter(services.log);
+    this.swept = new Emitter(services.log);
     this.configure(points, new Set());
   }
 
@@ -114,8 +123,10 @@ export class Plant {
     this.names = this.learning = undefined;
   }
 
-  /** Has watchers told when a value goes stale, which no sample announces. */
+  /** Has watchers told when a value goes stale, which no sample announces, and notices when the process has stood still. */
   startSweeping(): Cancel {
+    if (this.services.clock.isPunctual && this.points.every(({ freshForMs }) => freshForMs === Infinity))
+      return () => {};
     this.sweptAtMs = this.services.clock.monotonic();
     const stop = every(this.services.clock, SWEEP_MS, () => {
       const nowMs = this.services.clock.monotonic();
@@ -127,6 +138,7 @@ export class Plant {
         for (const record of this.recorders) record(slot.point.name, null, this.services.clock.now(), nowMs);
         this.spread(slot, true);
       }
+      this.swept.emit();
     });
     return () => {
       stop();
@@ -237,7 +249,15 @@ export class Plant {
   reading(name: string): Reading {
     const slot = this.slot(name);
     const { value, error, point, wallMs } = slot;
-    return { name, value, unit: point.unit ?? null, quality: this.quality(slot), time: isoTime(wallMs), error };
+    const reading = {
+      name,
+      value,
+      unit: point.unit ?? null,
+      quality: this.quality(slot),
+      time: isoTime(wallMs),
+      error,
+    };
+    return point.counter ? { ...reading, unseen_s: this.unseenSeconds(name) } : reading;
   }
 
   /** The reading as a sentence, which never passes off an old or missing value as current. */
@@ -247,13 +267,19 @@ export class Plant {
     const { label, unit } = slot.point;
     const value = formatValue(slot.value, unit, say);
     switch (this.quality(slot)) {
-      case "good":
-        return say.reading(label, value);
+      case "good": {
+        const unseen = slot.point.counter ? this.unseenSeconds(name) : 0;
+        return say.reading(label, value) + (unseen >= TOLD_UNSEEN_S ? ` ${say.unseen(say.duration(unseen))}` : "");
+      }
       case "stale":
         return say.staleReading(label, value, Math.round((clock.monotonic() - slot.monotonicMs) / 1000));
       case "bad":
         return say.badReading(label, slot.error ?? "");
     }
+  }
+
+  private unseenSeconds(counter: string): number {
+    return Math.round((this.periods.get(counter)?.unseenMs ?? 0) / 1000);
   }
 
   private sample(name: string, value: Value | null, error: string | undefined): void {

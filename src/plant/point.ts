@@ -15,7 +15,7 @@ export function isValue(given: unknown): given is Value {
 export type Shape =
   | { kind: "boolean" }
   | { kind: "state"; states: readonly string[] }
-  | { kind: "text"; maxBytes: number }
+  | { kind: "text"; maxBytes: number; timeOfDay?: "clock" | "clock or sun" }
   | {
       kind: "number";
       min: number;
@@ -50,6 +50,28 @@ export interface WriteRules {
   onExit: "safe" | "keep";
 }
 
+/** What a counter adds up. */
+export interface CounterRules {
+  kind: "on_time" | "count" | "integral" | "increase";
+  input: Expression;
+  /** For `on_time`, the length of its unit. For `integral`, the time that its input is a rate per. */
+  perMs: number;
+  decimals?: number;
+  reset?: { source: string; next(afterWallMs: number): number };
+}
+
+/** A counter's present period, and the one before it. */
+export interface Period {
+  startWallMs: number;
+  /** Undefined with no `reset`, or while the clock is unset. */
+  endWallMs?: number;
+  /** For how long its input was bad, or the daemon down. */
+  unseenMs: number;
+  previous?: number;
+  previousStartWallMs?: number;
+  previousUnseenMs?: number;
+}
+
 export interface Point {
   name: string;
   /** Its name before a rename. */
@@ -78,6 +100,7 @@ export interface Point {
   beats?: boolean;
   /** What it is computed from. */
   formula?: Expression;
+  counter?: CounterRules;
   /** A setpoint's value until somebody writes it. */
   initial?: Value;
   /** A point without these is read-only. */
@@ -90,6 +113,11 @@ export function isWritable(point: Point): point is WritablePoint {
   return point.write !== undefined;
 }
 
+/** It exists only in this box. */
+export function isVirtual({ initial, formula, counter }: Point): boolean {
+  return (initial ?? formula ?? counter) !== undefined;
+}
+
 export interface Reading {
   name: string;
   value: Value | null;
@@ -98,4 +126,6 @@ export interface Reading {
   time: string;
   /** Why the quality is bad. */
   error?: string;
+  /** Of a counter: how much of its period it didn't see. */
+  unseen_s?: number;
 }

@@ -1,6 +1,7 @@
 import { Failure, orNothing } from "../base/errors.ts";
 import { en, type Messages } from "../base/messages/en.ts";
 import { clip } from "../base/text.ts";
+import { parseTimeOfDay } from "../conditions/time-of-day.ts";
 import type { Point, Value } from "./point.ts";
 
 const BOOLEANS = new Map([
@@ -28,6 +29,10 @@ export function parseValue(point: Point, given: Value): Value | undefined {
     case "state":
       return point.shape.states.find((state) => state.toLowerCase() === word);
     case "text":
+      if (point.shape.timeOfDay) {
+        const time = parseTimeOfDay(text);
+        return time && (time.after === "midnight" || point.shape.timeOfDay !== "clock") ? word : undefined;
+      }
       return Buffer.byteLength(text) <= point.shape.maxBytes && !/[\p{Cc}\uFFFD]/u.test(text.toWellFormed())
         ? text
         : undefined;
@@ -94,7 +99,7 @@ export function describeAllowed(point: Point, say: Messages): string {
     case "state":
       return say.oneOf(point.shape.states);
     case "text":
-      return say.text(point.shape.maxBytes);
+      return point.shape.timeOfDay ? say.timeOfDay(point.shape.timeOfDay !== "clock") : say.text(point.shape.maxBytes);
     case "number": {
       const { min, max } = exactLimitsOf(point);
       return say.range(formatValue(min, undefined, say), formatValue(max, point.unit, say));

@@ -59,7 +59,7 @@ export async function unpack(file: string, folder: string): Promise<z.output<typ
 }
 
 /** What a clone starts from, beside keys. */
-const SET_UP = /^(?:config\.yaml|SOUL\.md|AGENTS\.md|skills|templates|rules|tasks|certs?|tls)(?:\/|$)|\.crt$/;
+const SET_UP = /^(?:config\.yaml|SOUL\.md|AGENTS\.md|skills|templates|rules|tasks|tests|certs?|tls)(?:\/|$)|\.crt$/;
 /** The files that the schema's secret keys can stand in. */
 export const CONFIG_FILE = /^config\.yaml$|^templates\/([^/]*)\.ya?ml$/;
 

@@ -12,16 +12,19 @@ import { reload } from "./reload.ts";
 import type { Host, Site } from "./site.ts";
 import { fileComparer } from "./status.ts";
 
+/** By command. Each is made at its first use, since most never are used. */
+const schemas = new WeakMap<object, z.ZodType>();
+
 /** The operations that every channel's requests go to. They outlast a reload. */
 export function commandTable(
   site: Site,
-  { home, pace, load, service, memoryState }: Host,
+  { home, pace, load, test, service, memoryState }: Host,
   services: Services & { log: Logger },
 ): ReadonlyMap<string, Operation & { definition: Command }> {
   const { reflex, records, learning, work, diagnoses, channels, runs, config, agent, admit, inTurn } = site;
   const { plant, gate, alarms, claims, stop, manual, outputs, catchUp } = reflex;
   const { audit, saved, lockouts, history, logbook, outbox } = records;
-  const reloadParts = { reflex, records, config, pace, load, admit, inTurn };
+  const reloadParts = { reflex, records, config, pace, load, test, admit, inTurn };
   // All that a definition may name as its parts.
   const lasting = {
     ...reloadParts,
@@ -66,7 +69,9 @@ function operationOf<Parts, Result>(
     ...{ name, role, actuates, delegates, timeoutMs },
     definition: command,
     description: `${summary}.`,
-    input: command.input?.() ?? z.strictObject({}),
+    get input() {
+      return schemas.getOrInsertComputed(command, () => command.input?.() ?? z.strictObject({}));
+    },
     risk: riskOfCommand(command),
     run: byPerson ? runForPerson : run,
   };

@@ -3,11 +3,12 @@ import { type AgentSettings, agentSettings } from "../agent/config.ts";
 import { wordsSchema } from "../agent/language/words.ts";
 import { type AlarmConfig, configureAlarms } from "../automation/alarms/config.ts";
 import { configureRules, type RuleConfig } from "../automation/rules/config.ts";
+import { addProofAlarms } from "../automation/rules/group-config.ts";
 import { BASIC_STEPS } from "../automation/steps/kinds.ts";
 import { StepReader } from "../automation/steps/reader.ts";
 import { Failure } from "../base/errors.ts";
 import { redactor } from "../base/log.ts";
-import { LANGUAGES } from "../base/messages/index.ts";
+import { CATALOGUES, LANGUAGES } from "../base/messages/index.ts";
 import { atOnce, inSlices, type Sliced } from "../base/slices.ts";
 import { configureHttp, type HttpConfig } from "../channels/http/config.ts";
 import { configureMqtt, type MqttConfig } from "../channels/mqtt/config.ts";
@@ -47,6 +48,8 @@ export const siteSettings = section({
   language: z.enum(LANGUAGES).default("en"),
   words: wordsSchema().default({}),
   timezone: timeZone.optional(),
+  latitude: z.number().min(-90).max(90).optional(),
+  longitude: z.number().min(-180).max(180).optional(),
 });
 
 export const runtimeSettings = section({ memory_limit_mb: z.number().min(1).max(1_000_000).default(128) });
@@ -142,6 +145,8 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     document.warn([], "is empty, so nothing is polled and no alarm is raised");
 
   const site = document.parse(siteSettings, given.site, ["site"]);
+  if ((site?.latitude === undefined) !== (site?.longitude === undefined))
+    document.complain(["site"], "needs both latitude and longitude, or neither");
   const model = document.parse(modelSettings.nullish(), given.model, ["model"]);
   const memory = document.parse(memorySettings, given.memory, ["memory"]);
   const agent = document.parse(agentSettings, given.agent, ["agent"]);
@@ -157,8 +162,13 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
   const folders = new Folders(sources, open, document);
   const ruleBlocks = blocks("rules");
   yield* folders.addRules({ alarms: alarmBlocks, rules: ruleBlocks });
+  const proofs = addProofAlarms(
+    { alarms: alarmBlocks, rules: ruleBlocks },
+    document,
+    CATALOGUES[site?.language ?? "en"],
+  );
   const devices = withSiteBroker(expanded, given.mqtt, document);
-  const { drivers, scope } = yield* configureDevices(devices, new Set(Object.keys(alarmBlocks)), document);
+  const { drivers, scope } = yield* configureDevices(devices, new Set(Object.keys(alarmBlocks)), document, site ?? {});
   const points = drivers.flatMap((driver) => driver.points);
   const named = {
     devices,
@@ -175,8 +185,9 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     new Set(Object.keys(named.notifiers).filter((name) => !isPing(name))),
   );
   const alarms = yield* configureAlarms(alarmBlocks, reader);
+  for (const alarm of alarms) alarm.isOwn = proofs.has(alarm.name);
   const formerNames = new Map([...points, ...alarms].flatMap(({ name, was }) => (was ? [[name, was] as const] : [])));
-  const rules = yield* configureRules(named.rules, reader, site?.timezone, formerNames);
+  const rules = yield* configureRules(named.rules, reader, formerNames);
   checkRenames(points, ({ device, name }) => ["devices", device, "points", name], document);
   checkRenames(alarms, ({ name }) => ["alarms", name], document);
   checkRenames(rules, ({ name }) => ["rules", name], document);

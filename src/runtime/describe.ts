@@ -7,9 +7,10 @@ import type { Services } from "../base/services.ts";
 import { flatMapSliced, inSlices } from "../base/slices.ts";
 import { listing, local, type Paint, table } from "../base/style.ts";
 import { oneLine } from "../base/text.ts";
+import { readSetting } from "../conditions/expression.ts";
 import { moment } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
-import type { Point, Value } from "../plant/point.ts";
+import type { Period, Point, Value } from "../plant/point.ts";
 import { describeAllowed, formatValue, limitsOf } from "../plant/values.ts";
 import type { Library } from "../skills/library.ts";
 import type { SiteConfig } from "./config.ts";
@@ -49,7 +50,7 @@ export const pointCommands = [
         flatMapSliced(reflex.plant.points, (point) => pointOf(point, alarms.get(point.name) ?? [], reflex)),
       );
     },
-    returns: "`[{name, label, area, device, unit, kind, states, write, thresholds, held_by}]`",
+    returns: "`[{name, label, area, device, unit, kind, states, write, thresholds, counts, held_by}]`",
     print: (points, paint) =>
       listing("This site has no points.", ["POINT", "LABEL", "AREA", "UNIT", "TAKES"], paint, points, (point) => ({
         cells: [point.name, point.label, point.area ?? "", point.unit ?? "", takes(point)],
@@ -63,7 +64,7 @@ export const pointCommands = [
     input: () => z.strictObject({ point: pointName }),
     role: "viewer",
     run: ({ point }, parts, { signal }) => describe(point, parts, signal),
-    returns: "The reading, with `source`, `limits`, `writers`, `manual` and `held_by`",
+    returns: "The reading, with `source`, `limits`, a counter's `period`, `writers`, `manual` and `held_by`",
     print: describeView,
   }),
   command({
@@ -98,7 +99,7 @@ export const pointCommands = [
   }),
 ];
 
-function pointOf(point: Point, alarms: SiteConfig["alarms"], { claims }: Reflex) {
+function pointOf(point: Point, alarms: SiteConfig["alarms"], { claims, watcher }: Reflex) {
   const { name, label, area = null, device, unit = null, shape, write } = point;
   return {
     name,
@@ -109,9 +110,11 @@ function pointOf(point: Point, alarms: SiteConfig["alarms"], { claims }: Reflex)
     kind: shape.kind,
     states: shape.kind === "state" ? shape.states : null,
     write: write ? { ...(shape.kind === "number" && limitsOf(point)), risk: write.risk } : null,
-    thresholds: alarms.flatMap(({ name: alarm, condition: { threshold } }) =>
-      threshold ? { alarm, ...threshold } : [],
-    ),
+    thresholds: alarms.flatMap(({ name: alarm, condition: { threshold } }) => {
+      const limit = threshold ? readSetting(threshold.limit, watcher) : null;
+      return threshold && limit !== null ? { alarm, kind: threshold.kind, limit } : [];
+    }),
+    counts: point.counter?.kind ?? null,
     held_by: claims.at(name, "alarm")?.owner ?? null,
   };
 }
@@ -144,10 +147,31 @@ async function describe(name: string, { config, reflex, library, say }: Parts & 
     kind: point.shape.kind,
     source: { device: point.device, driver, at: address, ...source },
     limits: point.write ? { takes: describeAllowed(point, say), ...write } : null,
+    period: periodOf(plant.periods.get(name), point),
     writers: writersOf(point, config(), library),
     manual: manual.view(name) ?? null,
     held_by: claims.at(name, "alarm")?.owner ?? null,
   };
+}
+
+function periodOf(period: Period | undefined, { counter }: Point) {
+  if (!period || !counter) return undefined;
+  const { startWallMs, endWallMs, previous = null, previousUnseenMs } = period;
+  return {
+    since: isoTime(startWallMs),
+    until: endWallMs === undefined ? null : isoTime(endWallMs),
+    previous,
+    previous_unseen_s: previousUnseenMs === undefined ? null : Math.round(previousUnseenMs / 1000),
+  };
+}
+
+function describePeriod({ period, unit, unseen_s }: Awaited<ReturnType<typeof describe>>): string {
+  const { since = null, until, previous = null, previous_unseen_s: before } = period ?? {};
+  const unseen = (seconds?: number | null) => (seconds ? `, with no data for ${en.duration(seconds)}` : "");
+  const present = `since ${local(since)}${unseen(unseen_s)}`;
+  return until
+    ? `${present}, until ${local(until)}. The last came to ${formatValue(previous, unit, en)}${unseen(before)}.`
+    : present;
 }
 
 function describeView(point: Awaited<ReturnType<typeof describe>>, paint: Paint): string {
@@ -163,6 +187,7 @@ function describeView(point: Awaited<ReturnType<typeof describe>>, paint: Paint)
     line("Point", point.label === point.name ? point.name : `${point.name} (${point.label})`),
     line("Value", `${formatValue(point.value, point.unit, en)} (${point.quality}) ${point.error ?? ""}`),
     line("Source", pairs(point.source)),
+    ...(point.period ? [line("Period", describePeriod(point))] : []),
     line("Limits", point.limits ? pairs(point.limits) : "read-only"),
     ...(point.manual ? [line("Manual", `by ${point.manual.who}, since ${local(point.manual.since)}`)] : []),
     ...(point.held_by ? [line("Held", `by alarm ${point.held_by}`)] : []),

@@ -35,7 +35,7 @@ export class Devices {
   constructor(
     private readonly plant: Plant,
     private readonly lockouts: Values,
-    private readonly options: { access: SiteAccess; dial?: Dial },
+    private readonly options: { access: SiteAccess; dial?: Dial; isShadow: boolean },
     private readonly services: Services,
   ) {}
 
@@ -76,8 +76,8 @@ export class Devices {
       // The port may still be the old one's.
       if (device.health().driver !== "virtual") await this.closing;
       if (this.open.get(device.name) !== device) return;
-      if (this.idle.has(device.name)) device.standBy?.();
-      else await device.startPolling();
+      if (!this.idle.has(device.name)) await device.startPolling(this.options.isShadow);
+      else if (!this.options.isShadow) device.standBy?.();
     };
     this.markDisabled();
     await Promise.all(fresh.map(start));

@@ -44,8 +44,10 @@ export class DryRunSite {
     const services = { ...surroundings, notices: new Emitter<Notice>(surroundings.log) };
     services.notices.on((notice) => listener.heard?.(notice));
     const plant = new Plant(config.points, services);
-    const watcher = new Watcher(plant, services);
+    const saved = given?.saved ?? new Values();
+    const watcher = new Watcher(plant, saved, services);
     const claims = new Claims(plant, new Values(), services);
+    watcher.isManual = (point) => claims.at(point, "manual") !== undefined;
     const interlocks = new Interlocks({ plant, watcher, claims }, services);
     const reconcile = (point: string) => {
       const winner = claims.winner(point);
@@ -60,7 +62,7 @@ export class DryRunSite {
       watcher,
       claims,
       leases: new Leases(plant, claims, new Values(), services),
-      saved: given?.saved ?? new Values(),
+      saved,
       lockouts: given?.lockouts ?? new Values(),
       log() {},
       diagnose() {},
@@ -77,7 +79,7 @@ export class DryRunSite {
     const rules = new Rules(engine, alarms, services);
     this.plant = plant;
     this.begin = () => {
-      watcher.configure(config.expressions, config.site.timezone);
+      watcher.configure(config.expressions, config.site);
       for (const driver of config.drivers) driver.compute?.(plant, watcher);
       for (const { name, was = name, write } of config.points)
         for (const claim of (write && given?.claimsOn(was).concat(given.claimsOn(name))) ?? [])

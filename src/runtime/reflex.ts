@@ -47,6 +47,14 @@ export interface BuiltReflex {
   notifiersOf: Alarms["notifiersOf"];
 }
 
+interface Surroundings {
+  home: Home;
+  disk: Disk;
+  dial?: Dial;
+  isShadow: boolean;
+  diagnose(request: DiagnosisRequest): void;
+}
+
 /** The parts that keep the plant safe, and how they are joined. The devices' write functions go only to `Outputs`. */
 export class Reflex {
   readonly watcher: Watcher;
@@ -61,7 +69,7 @@ export class Reflex {
   readonly ownAlarms: OwnAlarms;
   readonly rules: Rules;
   readonly devices: Omit<Devices, "get">;
-  readonly outputs: Pick<Outputs, "reconciler">;
+  readonly outputs: Pick<Outputs, "reconciler" | "isShadow">;
   /** Whether polls, alarms and rules run. A one-shot command has none. */
   watching = false;
   readonly catchUp: CatchUp = async (points, signal) =>
@@ -76,13 +84,14 @@ export class Reflex {
   constructor(
     readonly plant: Plant,
     private readonly records: Records,
-    { home, disk, dial, diagnose }: { home: Home; disk: Disk; dial?: Dial; diagnose(request: DiagnosisRequest): void },
+    { home, disk, dial, diagnose, isShadow }: Surroundings,
     private readonly services: Services,
   ) {
     const { saved, lockouts, audit, logbook } = records;
-    const watcher = new Watcher(plant, services);
-    const devices = new Devices(plant, lockouts, { access: { saved, watcher }, dial }, services);
+    const watcher = new Watcher(plant, saved, services);
+    const devices = new Devices(plant, lockouts, { access: { saved, watcher }, dial, isShadow }, services);
     const claims = new Claims(plant, records.leases, services);
+    watcher.isManual = (point) => claims.at(point, "manual") !== undefined;
     const leases = new Leases(plant, claims, records.leases, services);
     const limits = new Limits(audit, services);
     const interlocks = new Interlocks({ plant, watcher, claims }, services);
@@ -92,7 +101,7 @@ export class Reflex {
       interlocks.judge(point);
     };
     const outputs = new Outputs(
-      { plant, claims, limits, audit, recheck, device: (...which) => devices.get(...which) },
+      { plant, claims, limits, audit, recheck, isShadow, device: (...which) => devices.get(...which) },
       services,
     );
     const manual = new Manual({ plant, claims, outputs, audit, lockouts }, services);
@@ -108,8 +117,10 @@ export class Reflex {
       claims,
       leases,
       diagnose,
+      isShadow,
       write: (request, call) => gate.write(request, call),
       awaitMinimumTime: (...step) => gate.awaitMinimumTime(...step),
+      mustWait: (point, value) => limits.tooSoon(outputs.writable(point), value, "automation") !== undefined,
       log: (who, text) => logbook.note(who, text),
       noteKeptOut(point, value, caller) {
         const refusal = gate.refusal(plant.point(point), value, caller);
@@ -172,7 +183,7 @@ export class Reflex {
     this.plant.configure(points, redefined);
 
     // These find their points in the plant.
-    this.watcher.configure(config.expressions, config.site.timezone, redefined);
+    this.watcher.configure(config.expressions, config.site, redefined);
     this.writer.configure(redefined);
     this.records.configure(config);
 
@@ -257,6 +268,7 @@ export class Reflex {
     const unreached = this.watching ? await this.writer.awaitSafe(this.plant.points, EXIT_WAIT_MS) : [];
     await atMost(this.services.clock, EXIT_WAIT_MS, Promise.all(this.tries));
     this.interlocks.close();
+    this.watcher.close();
     this.writer.close();
     return unreached;
   }

@@ -43,7 +43,7 @@ export const reloadCommands = [
     group: "setup",
     summary: "Apply the config as it is on disk",
     flags: {
-      "dry-run": { help: "only show what would change, and which outputs would move" },
+      "dry-run": { help: "only show what would change and which outputs would move, and run the tests" },
       forget: { value: "NAMES", help: "drop the lock-outs of these, which the config no longer has" },
     },
     examples: ["reload --dry-run", "reload"],
@@ -58,7 +58,7 @@ export const reloadCommands = [
     needsDaemon: true,
     timeoutMs: null,
     run: ({ dry_run, forget }, { reload }, call) => reload(dry_run, forget, call),
-    returns: "`{applied, added, changed, removed, moves, abandoned, warnings}`",
+    returns: "`{applied, added, changed, removed, moves, abandoned, warnings}`, and from a dry run `tests`",
     print: reloadView,
   }),
   inService("disable", "Take an alarm, a rule, a task or a device out of service"),
@@ -103,7 +103,7 @@ async function setEnabled(given: string, enabled: boolean, { caller }: Call, par
   return { name, kind, enabled, unsaved };
 }
 
-function reloadView({ applied, added, removed, changed, moves, abandoned, warnings }: Reloaded): string {
+function reloadView({ applied, added, removed, changed, moves, abandoned, warnings, tests_message }: Reloaded): string {
   const named = Object.entries({
     Added: added,
     Changed: changed,
@@ -122,6 +122,7 @@ function reloadView({ applied, added, removed, changed, moves, abandoned, warnin
       ...(changes.length > 0 ? changes : ["Nothing has changed."]),
       ...(moving.length > 0 ? moving : ["No output moves."]),
       ...warnings,
+      ...(tests_message ? [tests_message] : []),
     ].join("\n"),
   );
 }

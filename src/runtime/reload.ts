@@ -14,6 +14,7 @@ import type { Move } from "./dry-run-site.ts";
 import type { Records } from "./records.ts";
 import type { Reflex } from "./reflex.ts";
 import { carryOver, lossesOf } from "./renames.ts";
+import { describeTests, type TestReport, type TestResult } from "./site-tests.ts";
 
 export interface ReloadParts {
   reflex: Reflex;
@@ -21,6 +22,7 @@ export interface ReloadParts {
   config(): SiteConfig;
   /** Reads the config on disk, or else these files. Throws its problems. */
   load(texts?: Texts): Promise<SiteConfig>;
+  test(config: SiteConfig): Promise<TestReport | undefined>;
   pace: Pace;
   /** Throws if the config would orphan a lock-out, other than those of the names to `forget`. */
   admit(config: SiteConfig, forget: readonly string[]): void;
@@ -33,6 +35,9 @@ export interface Reloaded extends Record<"added" | "removed" | "changed" | "warn
   moves: { point: string; previous: Value | null; value: Value; by: string }[];
   /** Outputs that the config no longer has. They are left as they are. */
   abandoned: string[];
+  /** Of a dry run, if the home has tests. */
+  tests?: TestResult[];
+  tests_message?: string;
 }
 
 export type Apply = (config: SiteConfig, forget?: readonly string[]) => Promise<void>;
@@ -70,7 +75,10 @@ export async function reload(
     abandoned,
     warnings: [...next.warnings, ...lossesOf(current, next, records.saved, say).map(({ message }) => message)],
   };
-  if (!apply) return result;
+  if (!apply) {
+    const report = await parts.test(next);
+    return { ...result, tests: report?.tests, tests_message: report && describeTests(report, say) };
+  }
   await apply(next, forget);
   reflex.alarms.report("config:refused", undefined);
   const summary = Object.entries(changes).flatMap(([how, names]) =>
@@ -112,6 +120,8 @@ async function predictMoves(next: SiteConfig, parts: ReloadParts, services: Serv
     const read = isSame ? plant.value(old) : undefined;
     const value = initial === undefined ? read : setpointOf(point, liveState.saved);
     if (formula || value === undefined) return;
+    const period = plant.periods.get(old);
+    if (period) dryRun.plant.periods.set(name, period);
     if (value === null) dryRun.plant.reportBad(name, "");
     else dryRun.plant.report(name, value);
   });

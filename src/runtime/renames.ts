@@ -1,8 +1,11 @@
 // `was: OLD_NAME`, and what a change of config would do to setpoints without it.
 
 import { ALARM_PREFIX } from "../automation/alarms/alarm.ts";
+import { GROUP_PREFIX } from "../automation/rules/group.ts";
+import { LOOP_PREFIX } from "../automation/rules/loop.ts";
 import { RULE_PREFIX } from "../automation/rules/rules.ts";
 import type { Messages } from "../base/messages/en.ts";
+import { COUNTER_PREFIX } from "../drivers/virtual/counter.ts";
 import { keptSetpoint, SETPOINT_PREFIX, setpointOf } from "../drivers/virtual/device.ts";
 import { formatValue, takesValue } from "../plant/values.ts";
 import { FALLBACK_PREFIX } from "../safety/claims.ts";
@@ -23,6 +26,9 @@ export function carryOver(
   };
   carry(config.points, lockouts, MANUAL_PREFIX);
   carry(config.points, saved, SETPOINT_PREFIX);
+  carry(config.points, saved, COUNTER_PREFIX);
+  carry(config.rules, saved, LOOP_PREFIX);
+  carry(config.rules, saved, GROUP_PREFIX);
   carry(config.points, leases, FALLBACK_PREFIX);
   carry(config.alarms, lockouts, ALARM_PREFIX);
   carry(config.alarms, saved, ALARM_PREFIX);

@@ -28,6 +28,7 @@ import { MemoryGuard, recordMemoryExit } from "./memory-guard.ts";
 import { exitValue } from "./reflex.ts";
 import { RequestQueue, rowsOf } from "./request-queue.ts";
 import { FIRST_POLL_WAIT_MS, type Host, Site, speechOf } from "./site.ts";
+import { runTestsApart } from "./site-tests.ts";
 import type { MemoryState } from "./status.ts";
 import { loadStored } from "./stored.ts";
 import { tellUntold } from "./untold.ts";
@@ -45,6 +46,8 @@ export interface RuntimeOptions {
   refused?: string;
   /** For a command with no daemon that must act whatever the config. Any other is refused if that would orphan a lock-out. */
   orLastGood?: boolean;
+  /** It polls and decides, and writes nothing to the plant. */
+  isShadow?: boolean;
   /** For a reload. */
   environment?: Environment;
   clock: Clock;
@@ -89,7 +92,7 @@ export class Runtime implements Service {
   private readonly guard: MemoryGuard;
   private readonly control: ControlServer;
   private readonly operations: ReturnType<typeof commandTable>;
-  /** One config is read at a time, since the unit's memory has room for one parser. */
+  /** One config is read or tested at a time, since the unit's memory has room for one more process. */
   private readonly loads: TurnQueue;
   private readonly inFlight = new Set<Promise<unknown>>();
   private isReflexOnly = false;
@@ -114,7 +117,7 @@ export class Runtime implements Service {
     config: SiteConfig,
     serves: boolean,
   ) {
-    const { home, clock, sinks, verbose, dial, simulation } = options;
+    const { home, clock, sinks, verbose, dial, simulation, environment = {}, isShadow = false } = options;
     const log = new Logger(clock, (text) => services.redact(text), sinks, verbose);
     const services: Runtime["services"] = { clock, log, ...speechOf(config), notices: new Emitter<Notice>(log) };
     this.services = services;
@@ -127,13 +130,16 @@ export class Runtime implements Service {
     const memory = { limitMb: () => this.config.memoryLimitMb, usedMb: () => memoryUse().anonymousMb };
     this.loads = new TurnQueue(MAX_WAITING_LOADS, () => new Failure("busy", services.say.busy));
     this.host = {
-      ...{ home, dial, pace, serves },
+      ...{ home, dial, pace, serves, isShadow },
       disk: simulation?.disk ?? systemDisk,
+      isSimulated: simulation !== undefined,
       service: this,
       requests: new RequestQueue(memory, services, pace),
       memoryState: () => this.memoryState(),
       isStopping: () => this.stopping,
       load: (texts) => this.loads.run(0, () => this.load(texts)),
+      test: async ({ texts }) =>
+        simulation ? undefined : await this.loads.run(0, () => runTestsApart(home, environment, texts)),
     };
     this.site = new Site(config, plant, this.host, services);
     this.store = this.site.store;
@@ -231,6 +237,7 @@ export class Runtime implements Service {
     this.reflex.alarms.report("config:refused", refused && say.reloadRefused(refused));
     this.reflex.alarms.report("state:unread", unread);
     if (unread) this.services.notices.emit({ event: "state.unread", message: unread });
+    if (this.host.isShadow) log.warn("shadow", { message: say.inShadow });
     if (this.isReflexOnly) log.warn("memory.reflex_only", { message: say.reflexOnly });
     if (!simulation) this.guard.start();
     await atMost(clock, FIRST_POLL_WAIT_MS, polled);

@@ -31,6 +31,7 @@ import { type BuiltReflex, Reflex } from "./reflex.ts";
 import type { Apply } from "./reload.ts";
 import { lossesOf } from "./renames.ts";
 import type { RequestQueue } from "./request-queue.ts";
+import type { TestReport } from "./site-tests.ts";
 import type { MemoryState } from "./status.ts";
 import { SiteWork } from "./work.ts";
 
@@ -46,12 +47,17 @@ export interface Host {
   pace: Pace;
   /** Whether this is the daemon. For a single command, nothing polls or listens. */
   serves: boolean;
+  isShadow: boolean;
+  /** It has no real home, so the chores that work on files there aren't done. */
+  isSimulated: boolean;
   service: Service;
   requests: RequestQueue;
   memoryState(): MemoryState;
   isStopping(): boolean;
   /** Reads the config on disk, or else these files. Throws its problems. */
   load(texts?: Texts): Promise<SiteConfig>;
+  /** Runs the home's tests against a config, if it has any. */
+  test(config: SiteConfig): Promise<TestReport | undefined>;
 }
 
 /** All that is made anew for each config. */
@@ -64,6 +70,12 @@ interface Built {
 
 export function speechOf({ secrets, site }: SiteConfig): Pick<Services, "say" | "redact"> {
   return { say: CATALOGUES[site.language], redact: redactor(secrets) };
+}
+
+/** Its notices say where they come from. It sends no ping, which would hide the death of the box that is in control. */
+function announcingShadow(config: SiteConfig): SiteConfig {
+  const site = { ...config.site, name: `${config.site.name ?? "hermes-edge"} (shadow)` };
+  return { ...config, site, notifiers: config.notifiers.filter(({ type }) => type !== "ping") };
 }
 
 export class Site {
@@ -85,13 +97,13 @@ export class Site {
     private readonly host: Host,
     private readonly services: Services,
   ) {
-    const { home, disk, dial, service, requests, load, memoryState } = host;
+    const { home, disk, dial, service, requests, load, test, memoryState, isShadow } = host;
     const { config, agent, admit, inTurn } = this;
     const diagnose: Diagnoses["request"] = (request) => this.diagnoses.request(request);
     const agentStack = () => (memoryState() === "ok" ? this.agentStack : undefined);
     const store = new Store(home.database, disk, "state", services);
     const records = new Records(plant, store, { home, disk }, services);
-    const reflex = new Reflex(plant, records, { home, disk, dial, diagnose }, services);
+    const reflex = new Reflex(plant, records, { home, disk, dial, diagnose, isShadow }, services);
     const { saved, history, journal, audit, outbox, ages } = records;
     const diagnostician = () => agentStack()?.models && agentStack()?.agent;
     const timezone = () => config().site.timezone;
@@ -103,7 +115,7 @@ export class Site {
     const learning = new SiteLearning(running, { home, state: store, reflex, records, runs, agentStack }, services);
     const configEditor = new ConfigEditor({ home, requests, config, load, admit, inTurn }, services);
     this.work = new SiteWork(
-      { home, store, reflex, records, learning, runs, configEditor, config, agent, diagnose },
+      { home, store, reflex, records, learning, runs, configEditor, config, agent, diagnose, test },
       services,
     );
     const site = siteState(reflex, this.diagnoses, () => config().site.name);
@@ -212,13 +224,13 @@ export class Site {
   /** Polls and alarms start in the turn of the swap. What may wait for the disk follows. */
   private async startParts(config: SiteConfig, before: SiteConfig | undefined): Promise<{ polled: Promise<unknown> }> {
     const { reflex, records, learning, work } = this;
-    const { serves, disk, memoryState } = this.host;
+    const { serves, disk, memoryState, isShadow, isSimulated } = this.host;
     const forNotifiers = { alarms: () => reflex.alarms.list(), isStopped: () => reflex.stop.engaged !== null };
-    const recording = serves && records.start(config, forNotifiers);
+    const recording = serves && records.start(isShadow ? announcingShadow(config) : config, forNotifiers);
     const polled = Promise.resolve(serves && reflex.watch());
     if (serves) this.tellLosses(before, config);
     learning.resumeEpisodes();
-    await Promise.all([recording, memoryState() !== "reflex_only" && learning.start(serves)]);
+    await Promise.all([recording, memoryState() !== "reflex_only" && learning.start(serves && !isSimulated)]);
     await atMost(disk.clock, 1000, work.configure(config));
     if (serves) await this.settleIn(config);
     return { polled };

@@ -50,7 +50,7 @@ export const statusCommands = [
       return statusOf(parts, changed);
     },
     returns:
-      "`devices`, `alarms`, `model`, `memory`, `stop`, `manual`, `disabled`, `config`: `{path, changed, changed_files}`, and `degraded`: what isn't working",
+      "`devices`, `alarms`, `model`, `memory`, `shadow`, `stop`, `manual`, `disabled`, `config`: `{path, changed, changed_files}`, and `degraded`: what isn't working",
     print: statusView,
   }),
 ];
@@ -112,6 +112,7 @@ function statusOf(
     alarms,
     model: primary ? { ...primary, fallback } : null,
     memory: { used_mb: Math.round(anonymousMb), rss_mb: Math.round(residentMb), limit_mb: config.memoryLimitMb, state },
+    shadow: reflex.outputs.isShadow,
     stop: reflex.gate.stop.engaged,
     manual: reflex.manual.list(),
     disabled: [

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type AlarmConfig, stepsOf } from "../automation/alarms/config.ts";
 import type { RuleConfig } from "../automation/rules/config.ts";
 import { setsOf } from "../automation/steps/step.ts";
+import { localStamp } from "../base/calendar.ts";
 import { isoTime } from "../base/clock.ts";
 import { commandsOn } from "../base/command.ts";
 import { Failure } from "../base/errors.ts";
@@ -12,10 +13,11 @@ import { local, type Paint, table } from "../base/style.ts";
 import { oneLine } from "../base/text.ts";
 import { atMost } from "../base/waiting.ts";
 import { moment } from "../config/fields.ts";
+import type { Explained } from "../plant/explain.ts";
 import { pointName } from "../plant/operations.ts";
 import type { Point, Value } from "../plant/point.ts";
 import { formatValue } from "../plant/values.ts";
-import type { Explained } from "../plant/watcher.ts";
+
 import type { AuditRecord } from "../safety/audit.ts";
 import { type Claim, LEVELS, type Level } from "../safety/claims.ts";
 import type { SiteConfig } from "./config.ts";
@@ -28,12 +30,14 @@ const AUDIT_WAIT_MS = 3000;
 const AHEAD_MS = 60_000;
 const CHANGES = ["write", "settle", "outside_change"];
 
-interface Why {
+export interface Why {
   point: string;
   /** Set if it is about the past. */
   at?: string;
   value: Value | null;
   unit: string | null;
+  /** Of a counter or a computed point: how its value comes about. */
+  because?: string;
   /** The winner's name. */
   owner: string | null;
   /** The highest first. */
@@ -62,7 +66,7 @@ export const whyCommands = [
       return at ? explainer.past(point, at(parts.clock.now())) : explainer.now(point, signal);
     },
     returns:
-      "[Who has it, and why](safety.md#why): `{point, at?, value, unit, owner, claims, waiting, last_change, idle}`",
+      "[Who has it, and why](safety.md#why): `{point, at?, value, unit, because?, owner, claims, waiting, last_change, idle}`",
     print: whyView,
   }),
 ];
@@ -98,6 +102,7 @@ class Explainer {
       point: name,
       value: plant.value(name),
       unit: point.unit ?? null,
+      because: this.originOf(point),
       owner: claims.winner(name)?.owner ?? null,
       claims: claims.of(name).map((claim) => this.viewOf(claim)),
       waiting: watching
@@ -152,6 +157,16 @@ class Explainer {
     return { point: point.name, at: isoTime(wallMs), unit: point.unit ?? null, ...past, waiting: null, idle: [] };
   }
 
+  private originOf({ name, counter, formula }: Point): string | undefined {
+    const { plant, watcher } = this.reflex;
+    const { say } = this.services;
+    const period = plant.periods.get(name);
+    if (!counter || !period) return formula && watcher.explain(formula);
+    const how = say.counts[counter.kind](watcher.explain(counter.input));
+    const counted = say.counted(how, localStamp(period.startWallMs, this.config.site.timezone));
+    return period.unseenMs < 1000 ? counted : `${counted} ${say.unseen(say.duration(period.unseenMs / 1000))}`;
+  }
+
   private viewOf({ level, owner, value, since, because }: Claim): Why["claims"][number] {
     return { level, owner, value: value ?? null, since: isoTime(since || 0), because: because() };
   }
@@ -189,16 +204,12 @@ class Explainer {
     const { say } = this.services;
     const { watcher, rules } = this.reflex;
     const points =
-      rule.kind === "maintained" ? [rule.point] : setsOf([...rule.steps, ...rule.onFailure]).map((set) => set.point);
+      rule.kind === "maintained" ? rule.points : setsOf([...rule.steps, ...rule.onFailure]).map((set) => set.point);
     if (!points.includes(point)) return [];
     const idle = (because: string): Why["idle"] => [{ kind: "rule", name: rule.name, because }];
     const { state, problem } = rules.list().find(({ name }) => name === rule.name) ?? {};
     if (state !== "enabled") return idle(problem ?? say.outOfService(rule.name));
-    if (rule.kind === "maintained") {
-      const conditions =
-        rule.goal.kind === "follow" ? [rule.goal.value] : [rule.goal.onWhen, rule.goal.offWhen ?? []].flat();
-      return idle(conditions.map((condition) => this.unmet(condition, watcher.evaluate(condition))).join("; "));
-    }
+    if (rule.kind === "maintained") return idle(rules.because(rule.name, point));
     const { trigger } = rule;
     const result = trigger.kind === "when" ? watcher.evaluate(trigger.condition) : true;
     return idle(
@@ -223,8 +234,8 @@ function changeOf(record: AuditRecord | undefined): Why["last_change"] {
   return { time, by: who, previous, value, because: reason };
 }
 
-function whyView(
-  { point, at, value, unit, owner, claims, waiting, last_change: last, idle }: Why,
+export function whyView(
+  { point, at, value, unit, because, owner, claims, waiting, last_change: last, idle }: Why,
   paint: Paint,
 ): string {
   const shown = (given: Why["value"]) => formatValue(given, unit, en);
@@ -242,7 +253,7 @@ function whyView(
     ],
   }));
   const idleRows = idle.map(({ kind, name, because }) => ({ cells: [`${kind} ${name}`, because] }));
-  const lines = [head];
+  const lines = because ? [head, because] : [head];
   if (waiting) lines.push(`Waiting${waiting.until ? ` until ${local(waiting.until)}` : ""}: ${waiting.message}`);
   if (last)
     lines.push(

@@ -17,7 +17,7 @@ import type { ConfigEditor } from "./config-editor.ts";
 import type { Learning, SiteLearning } from "./learning.ts";
 import type { Records } from "./records.ts";
 import type { Reflex } from "./reflex.ts";
-import { RuleService } from "./rules/operations.ts";
+import { type RuleParts, RuleService } from "./rules/operations.ts";
 
 export interface WorkParts {
   home: Home;
@@ -28,6 +28,7 @@ export interface WorkParts {
   runs: RunLog;
   configEditor: ConfigEditor;
   config(): SiteConfig;
+  test: RuleParts["test"];
   agent(): Agent;
   diagnose(request: DiagnosisRequest): void;
 }

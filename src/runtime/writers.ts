@@ -43,7 +43,8 @@ function configured(point: WritablePoint, { alarms, rules, tasks, agent }: SiteC
     setsOf(steps).flatMap((set) => (set.point === point.name ? { kind, name, value: shown(set.to), when } : []));
   const byRule = (rule: SiteConfig["rules"][number]): Writer[] => {
     const when = describeRule(rule);
-    if (rule.kind === "maintained") return rule.point === point.name ? [{ kind: "rule", name: rule.name, when }] : [];
+    if (rule.kind === "maintained")
+      return rule.points.includes(point.name) ? [{ kind: "rule", name: rule.name, when }] : [];
     return [
       ...setters("rule", rule.name, rule.steps, when),
       ...setters("rule", rule.name, rule.onFailure, "on_failure"),

@@ -33,6 +33,8 @@ export interface Claim {
   isPending?: boolean;
   /** Though it is protective, it isn't written if a read shows the value there. */
   readsFirst?: boolean;
+  /** It is one of a loop's many values. The audit has the first of a run of them, and the history has the rest. */
+  isRoutine?: boolean;
   because(): string;
 }
 

@@ -61,9 +61,10 @@ export class Effects {
     return pipeline.conclude(kind, attempt, async () => {
       gate.checkOpen(tool, needsDaemon);
       const ruling = decide(gate.policy, caller, { risk, auto: false }, true);
-      const decision = ruling === "confirm" && risk === "low" && effect.onlyWrites ? "run" : ruling;
-      attempt.check = decision === ruling ? checkOf(decision, gate.policy, caller) : "writes";
-      if (decision === "run") return await commit(attempt, signal);
+      const isLeftToWrites = ruling === "confirm" && risk === "low" && effect.onlyWrites;
+      const decision = this.outputs.isShadow && !effect.onlyWrites ? "shadow" : ruling;
+      attempt.check = isLeftToWrites ? "writes" : checkOf(decision, gate.policy, caller);
+      if (decision === "run" || isLeftToWrites) return await commit(attempt, signal);
       if (decision === "shadow") return { status: "shadowed", message: this.services.say.shadowed(change) };
       if (consent?.tool !== tool || consent.approval === undefined)
         return pipeline.confirm(kind, attempt, { ...named, change }, commit);

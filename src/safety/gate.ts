@@ -195,7 +195,7 @@ export class Gate {
 
     // 7. A fresh read of the old value, and the limits.
     const previous = request.isProtective ? plant.value(name) : await outputs.observe(point, signal);
-    if (attempt.previous !== undefined && attempt.previous !== previous)
+    if (attempt.previous !== undefined && attempt.previous !== previous && !point.counter)
       throw new Failure("changed", say.changed(show(attempt.previous), show(previous)));
     attempt.previous = previous;
     const isNeedless = outputs.isNeedless(point, previous, value);
@@ -230,7 +230,8 @@ export class Gate {
       let lease: Promise<void> | undefined;
       if (leased !== undefined)
         lease = pipeline.durable(leases.take({ run: leased, point: name, owner: who, channel }));
-      const record = isNeedless || channel === "alarm" ? undefined : pipeline.record(attempt);
+      const record =
+        isNeedless || channel === "alarm" || outputs.isShadowed(point) ? undefined : pipeline.record(attempt);
       const endsSomething = !leased && (wasLeased || isResting(point, value));
       const needed = [request.isProtective ? undefined : lease, endsSomething ? undefined : record];
       void Promise.allSettled([lease, record]);
@@ -254,7 +255,12 @@ export class Gate {
     if (pulses) leases.endPulseIn(name, point.write.pulseMs ?? 0);
     else if (leased) this.holdLeasedValue(leased, name, value);
     else if (run) leases.close(run, name);
-    if (!isNeedless) return { status: "done", message: say.done(outputs.describe(point, previous, value)) };
+    const change = outputs.describe(point, previous, value);
+    if (!isNeedless && outputs.isShadowed(point)) {
+      this.services.notices.emit({ event: "output.shadowed", point: name, message: say.shadowSet(who, change) });
+      return { status: "shadowed", message: say.shadowed(change) };
+    }
+    if (!isNeedless) return { status: "done", message: say.done(change) };
     attempt.unchanged = true;
     outputs.written.emit({ point: name, value });
     return { status: "done", message: say.unchanged(name, show(previous)) };

@@ -5,7 +5,7 @@ import type { Services } from "../base/services.ts";
 import { atMost, sleep, unlessAborted } from "../base/waiting.ts";
 import type { CustomOp, WriteOptions } from "../drivers/driver.ts";
 import { URGENCY } from "../links/urgency.ts";
-import { isWritable, type Point, type Value, type WritablePoint } from "../plant/point.ts";
+import { isVirtual, isWritable, type Point, type Value, type WritablePoint } from "../plant/point.ts";
 import { formatValue, holdsValue, isPulse, isResting } from "../plant/values.ts";
 import { wantsWrite } from "./claims.ts";
 import { OutsideChanges } from "./outside-changes.ts";
@@ -74,7 +74,8 @@ export class Outputs implements Writer {
   }
 
   problems(): string[] {
-    return [...this.outputs.values()].flatMap(({ reconciler }) => reconciler.problem ?? []);
+    const failures = [...this.outputs.values()].flatMap(({ reconciler }) => reconciler.problem ?? []);
+    return this.isShadow ? [this.services.say.inShadow, ...failures] : failures;
   }
 
   /** Waits for those of these points that are on their way to `safe`, and gives the ones that didn't get there in time. */
@@ -103,13 +104,26 @@ export class Outputs implements Writer {
 
   /** The value as the device has it now; null if it has none to give. Throws if the device doesn't answer. */
   async observe(point: Point, signal?: AbortSignal, evenDisabled = false): Promise<Value | null> {
-    await unlessAborted(this.parts.device(point.device, evenDisabled).refresh([point], signal), signal);
+    const reading = unlessAborted(this.parts.device(point.device, evenDisabled).refresh([point], signal), signal);
+    // A pin that nobody has set up can't be read.
+    await (this.isShadowed(point) ? reading.catch(() => {}) : reading);
     return this.parts.plant.readBack(point.name);
   }
 
   /** Writes once, and reads back. Returns only if the device has the value. */
-  async send(point: WritablePoint, value: Value, options: WriteOptions, evenDisabled = false): Promise<void> {
+  async send(
+    point: WritablePoint,
+    value: Value,
+    options: WriteOptions,
+    evenDisabled = false,
+  ): Promise<"done" | "shadowed"> {
     const { claims, limits } = this.parts;
+    if (this.isShadowed(point)) {
+      options.signal.throwIfAborted();
+      options.beforeSend();
+      limits.sent(point, value, true);
+      return "shadowed";
+    }
     const output = this.outputs.get(point.name);
     const own = { value };
     const beforeSend = () => {
@@ -130,10 +144,19 @@ export class Outputs implements Writer {
     try {
       await this.writeAndVerify(point, value, { ...options, beforeSend }, evenDisabled, () => output?.writing !== own);
       conclude("done");
+      return "done";
     } catch (error) {
       conclude(hasCode(error, "unknown") || hasCode(error, "not_verified") ? error.code : "refused");
       throw error;
     }
+  }
+
+  get isShadow(): boolean {
+    return this.parts.isShadow === true;
+  }
+
+  isShadowed(point: Point): boolean {
+    return this.isShadow && !isVirtual(point);
   }
 
   /** Whether a write would only wear the device. `previous` must be fresh from `observe`. */
@@ -142,6 +165,7 @@ export class Outputs implements Writer {
   }
 
   async beat(point: Point, value: Value, signal: AbortSignal): Promise<void> {
+    if (this.isShadow) return;
     await this.parts.device(point.device).write(point, value, { urgency: URGENCY.heartbeat, signal, beforeSend() {} });
   }
 
@@ -161,7 +185,7 @@ export class Outputs implements Writer {
     const reconciler = new Reconciler(first, this, this.parts, this.services);
     const unwatch = this.parts.plant.watch(first.name, (found) => {
       const { point } = reconciler;
-      if (output.writing || point.beats) return;
+      if (output.writing || point.beats || this.isShadowed(point)) return;
       reconciler.onSample(found);
       if (found === null || point.write.verify) this.parts.limits.seen(point, found);
       if (found === null || !point.write.verify) return;

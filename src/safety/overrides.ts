@@ -10,7 +10,7 @@ import { atMost } from "../base/waiting.ts";
 import { duration } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
 import type { Plant } from "../plant/plant.ts";
-import type { Point, Value } from "../plant/point.ts";
+import { isVirtual, type Point, type Value } from "../plant/point.ts";
 import { formatValue } from "../plant/values.ts";
 import type { Latch } from "../store/latch.ts";
 import type { Gate, GateParts } from "./gate.ts";
@@ -30,7 +30,7 @@ interface StopReport {
 
 interface Parts extends Pick<GateParts, "plant" | "claims" | "stop" | "manual"> {
   gate: Gate;
-  outputs: Pick<GateParts["outputs"], "reconciler">;
+  outputs: Pick<GateParts["outputs"], "reconciler" | "isShadow">;
   lockouts: Latch;
 }
 
@@ -64,6 +64,8 @@ export const estopCommand = command({
       const { name, write } = point;
       const { isRight, problem = say.noAnswerYet } = outputs.reconciler(name) ?? {};
       if (write?.safe === undefined) return { point: name, safe: null, reached: false, error: say.noSafeValue };
+      if (outputs.isShadow && !isVirtual(point))
+        return { point: name, safe: write.safe, reached: false, error: say.inShadow };
       if (isRight) return { point: name, safe: write.safe, reached: true };
       return {
         point: name,
@@ -144,7 +146,7 @@ export const overrideCommands = [
 /** A setpoint moves nothing by itself, so one with no safe value is no cause for concern. */
 function outputsOf(plant: Plant): Point[] {
   return plant.points.filter(
-    ({ write, beats, initial }) => write && !beats && (initial === undefined || write.safe !== undefined),
+    (point) => point.write && !point.beats && (!isVirtual(point) || point.write.safe !== undefined),
   );
 }
 

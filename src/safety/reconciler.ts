@@ -17,6 +17,8 @@ export interface OutputParts {
   claims: Claims;
   limits: Limits;
   audit: Audit;
+  /** In a run in shadow, nothing is sent to a real device. */
+  isShadow?: boolean;
   /** Throws if it is out of service, unless `evenDisabled`. */
   device(name: string, evenDisabled?: boolean): Device;
   /** Judges the stop and the point's interlock by the data of this instant. */
@@ -31,7 +33,7 @@ export interface Writer {
   readonly undone: Emitter<{ point: string; claim: Claim }>;
   reconciler(name: string): Reconciler | undefined;
   observe(point: Point, signal?: AbortSignal, evenDisabled?: boolean): Promise<Value | null>;
-  send(point: WritablePoint, value: Value, options: WriteOptions, evenDisabled?: boolean): Promise<void>;
+  send(point: WritablePoint, value: Value, options: WriteOptions, evenDisabled?: boolean): Promise<"done" | "shadowed">;
   isNeedless(point: WritablePoint, previous: Value | null, value: Value): boolean;
   describe(point: Point, previous: Value | null, value: Value): string;
 }
@@ -85,6 +87,8 @@ export class Reconciler {
   private lastFound: Value | null | undefined;
   /** A fallback that switched off what can't be read back, until a sample or a later write settles it. */
   private unconfirmed: { claim: Claim & { value: Value }; untilMs: number } | undefined;
+  /** The audit has a write of the loop that has the output now. */
+  private isRunRecorded = false;
   private isDue = false;
   private cancelTimer: Cancel | undefined;
   private waiters: { isSo(): boolean; resolve(): void }[] = [];
@@ -220,6 +224,7 @@ export class Reconciler {
     const winner = claims.winner(point.name);
     if (winner === old) return winner;
     this.target = winner;
+    this.isRunRecorded &&= winner?.isRoutine === true;
     this.auditRelease();
     const known = claims.known(point.name);
     if (winner && known && isMetBy(known, winner)) claims.arrived(point.name, winner);
@@ -286,7 +291,7 @@ export class Reconciler {
         if (wantsWrite(this.target)) claim = this.target;
         if (outputs.isNeedless(point, previous, claim.value)) {
           const entry = this.entryOf(claim, previous);
-          if (!claim.readsFirst)
+          if (!claim.readsFirst && !this.isRunRecorded)
             void audit.note({ ...entry, reason: claim.because(), status: "done", unchanged: true });
           return this.succeed(claim);
         }
@@ -304,14 +309,15 @@ export class Reconciler {
       const isRefusing = this.reportedCode === "device_error" || this.reportedCode === "not_verified";
       const urgency = isRefusing ? URGENCY.command : URGENCY.protective;
       const sending = outputs.send(point, value, { urgency, signal, beforeSend }, reachesDisabled);
-      const reason = claim.because();
-      await sending;
-      void audit.note({ ...this.entryOf(claim, previous), reason, status: "done" });
-      notices.emit({
-        event: "output.set",
-        point: point.name,
-        message: say.outputSet(claim.owner, outputs.describe(point, previous, value)),
-      });
+      const reason = this.isUnremarkable(value, previous) ? undefined : claim.because();
+      const status = await sending;
+      if (reason !== undefined) {
+        void audit.note({ ...this.entryOf(claim, previous), reason, status });
+        const change = outputs.describe(point, previous, value);
+        if (status === "done")
+          notices.emit({ event: "output.set", point: point.name, message: say.outputSet(claim.owner, change) });
+        else notices.emit({ event: "output.shadowed", point: point.name, message: say.shadowSet(claim.owner, change) });
+      }
       if (!signal.aborted) this.succeed(claim);
     } catch (error) {
       if (error === signal.reason) return;
@@ -328,6 +334,13 @@ export class Reconciler {
     }
   }
 
+  /** A restart learns from the audit what a budget has spent, and when a motor last switched. */
+  private isUnremarkable(value: Value, previous: Value | null): boolean {
+    const { budget, minOnMs, minOffMs } = this.point.write;
+    const switches = previous === null || isOn(previous) !== isOn(value);
+    return this.isRunRecorded && !budget && !(switches && (minOnMs || minOffMs));
+  }
+
   private succeed(claim: Claim & { value: Value }): void {
     const { point, unconfirmed } = this;
     const mayBeLost =
@@ -335,6 +348,7 @@ export class Reconciler {
     const untilMs = unconfirmed?.untilMs ?? this.services.clock.monotonic() + RETURN_MS;
     this.unconfirmed = mayBeLost ? { claim, untilMs } : undefined;
     this.recorded = ["interlock", "sequence", "rule"].includes(claim.level) ? claim : undefined;
+    this.isRunRecorded = claim.isRoutine === true && this.target?.isRoutine === true;
     this.failures = 0;
     this.retry = this.reportedCode = undefined;
     this.parts.claims.arrived(this.point.name, claim);
@@ -346,6 +360,7 @@ export class Reconciler {
     const { code, message } = errorBody(error);
     if (code === this.reportedCode) return;
     this.reportedCode = code;
+    this.isRunRecorded = false;
     void this.parts.audit.note({ ...this.entryOf(claim, previous), status: ERROR_STATUS[code], code, message });
     // Automation that waits out a motor's minimum time is working as it should.
     if (!isProtective(claim.ground) && (code === "min_on" || code === "min_off")) {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Cancel, every, isoTime } from "../base/clock.ts";
+import { type Cancel, isoTime, Wakeup } from "../base/clock.ts";
 import { Failure } from "../base/errors.ts";
 import type { Caller } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
@@ -24,7 +24,6 @@ export interface StopInput {
 export const RUNTIME: Caller = { who: "hermes-edge", channel: "runtime", role: "admin" };
 const INPUT: Caller = { who: "stop input", channel: "point", role: "operator" };
 const MAX_REASON_CHARS = 500;
-const CHECK_EVERY_MS = 250;
 
 export function stopOf(
   { who, channel }: Pick<StopView, "who" | "channel">,
@@ -54,6 +53,7 @@ export class Stop {
   private unknownSinceMs: number | undefined;
   private pausedMs = 0;
   private unwatch: Cancel[] = [];
+  private readonly wakeup: Wakeup;
 
   constructor(
     path: string,
@@ -62,6 +62,7 @@ export class Stop {
   ) {
     this.latch = new Latch(path, parts.disk, undefined, services);
     this.engaged = this.inFile() ?? null;
+    this.wakeup = new Wakeup(services.clock, () => this.check());
   }
 
   /** Aborts when the stop is engaged, and so drops what waits. */
@@ -81,7 +82,8 @@ export class Stop {
     this.close();
     this.unwatch = [
       this.parts.watcher.watch([this.input?.condition], check),
-      every(this.services.clock, CHECK_EVERY_MS, check),
+      this.parts.plant.swept.on(check),
+      () => this.wakeup.cancel(),
     ];
     if (isFirst) this.load();
     check();
@@ -107,9 +109,10 @@ export class Stop {
     const result = input && watcher.evaluate(input.condition);
     this.unknownSinceMs = result === null ? (this.unknownSinceMs ?? clock.monotonic()) : undefined;
     if (!input || this.engaged) return;
+    const dueMs = (this.unknownSinceMs ?? Infinity) + input.unknownForMs;
     if (result === true) void this.engage(INPUT, input.condition.source);
-    else if (clock.monotonic() - (this.unknownSinceMs ?? Infinity) >= input.unknownForMs)
-      void this.engage(RUNTIME, say.stopInputUnknown(input.condition.source));
+    else if (clock.monotonic() >= dueMs) void this.engage(RUNTIME, say.stopInputUnknown(input.condition.source));
+    else if (this.unwatch.length > 0) this.wakeup.set(dueMs);
   }
 
   get isInputUnknown(): boolean {

@@ -28,10 +28,12 @@ export class SimulatedDisk {
   readonly files = new Map<string, string>();
   private readonly databases = new Map<Schema, Database>();
 
+  constructor(private readonly writeMs = WRITE_MS) {}
+
   /** The disk as one life of the daemon has it. What that hasn't written by its death is lost. */
   mount(process: SimulatedProcess): Disk {
     const later = <T>(work: () => T): Promise<T> =>
-      new Promise((resolve) => process.after(WRITE_MS, () => resolve(0))).then(work);
+      new Promise((resolve) => process.after(this.writeMs, () => resolve(0))).then(work);
     const write = (path: string, text: string, needsRoom: boolean) =>
       later(() => {
         if (this.condition === "read_only" || (this.condition === "full" && needsRoom))

@@ -8,7 +8,10 @@ export class SimulatedProcess implements Clock {
   /** What came due during a pause. */
   private backlog: Backlog | undefined;
 
-  constructor(private readonly world: Clock) {}
+  constructor(
+    private readonly world: Clock,
+    readonly isPunctual = false,
+  ) {}
 
   now(): number {
     return this.world.now();

@@ -1,6 +1,7 @@
 import { Database } from "bun:sqlite";
 import { isoTime } from "../base/clock.ts";
 import { type Envelope, Failure } from "../base/errors.ts";
+import type { Sink } from "../base/log.ts";
 import type { Role } from "../base/operation.ts";
 import { SimulatedClock } from "../base/simulated-clock.ts";
 import { homeAt } from "../config/home.ts";
@@ -25,13 +26,28 @@ import "../runtime/dry-run-site.ts";
 const HOME = homeAt("/nonexistent/simulation");
 const START_WALL_MS = Date.UTC(2027, 0, 4, 8);
 
+/** Comes when every promise that can settle has. */
+function nextTurn(): Promise<unknown> {
+  return new Promise((resolve) => process.nextTick(resolve));
+}
+
+interface Options {
+  startWallMs?: number;
+  /** How long the disk takes. */
+  writeMs?: number;
+  sinks?: Sink[];
+  neverPauses?: boolean;
+  /** In place of the files. */
+  config?(): SiteConfig;
+}
+
 /** The real runtime on a simulated clock, disk and buses. The same calls always give the same history. */
 export class SimulatedSite {
-  readonly clock = new SimulatedClock(START_WALL_MS);
-  readonly disk = new SimulatedDisk();
+  readonly clock: SimulatedClock;
+  readonly disk: SimulatedDisk;
   /** By `HOST:PORT`, or a serial port's path. */
   readonly buses = new Map<string, SimulatedBus>();
-  process = new SimulatedProcess(this.clock);
+  process: SimulatedProcess;
   /** Set while the daemon takes commands. */
   runtime: Runtime | undefined;
   private backup: (HomeState & { bytes: Uint8Array }) | undefined;
@@ -41,11 +57,16 @@ export class SimulatedSite {
     /** The config's files as they are on disk. An edit is a new object. */
     public files: Texts,
     private readonly observe: Simulation["observe"],
-  ) {}
+    private readonly options: Options = {},
+  ) {
+    this.clock = new SimulatedClock(options.startWallMs ?? START_WALL_MS);
+    this.disk = new SimulatedDisk(options.writeMs);
+    this.process = new SimulatedProcess(this.clock);
+  }
 
   /** Resolves when the daemon takes commands, for which time must pass. */
   async start(): Promise<void> {
-    const process = new SimulatedProcess(this.clock);
+    const process = new SimulatedProcess(this.clock, this.options.neverPauses);
     const disk = this.disk.mount(process);
     const dial: Dial = async (endpoint, listener) => {
       const bus = this.buses.get(endpointName(endpoint));
@@ -61,7 +82,8 @@ export class SimulatedSite {
       config = loadLastGood(HOME, {}, disk);
       if (!config) throw error;
     }
-    this.runtime = await Runtime.open({ home: HOME, config, clock: process, sinks: [], dial, simulation }, true);
+    const { sinks = [] } = this.options;
+    this.runtime = await Runtime.open({ home: HOME, config, clock: process, sinks, dial, simulation }, true);
   }
 
   /** As `kill -9` does. */
@@ -112,9 +134,9 @@ export class SimulatedSite {
   async pass(limitMs: number, isOver = () => false): Promise<void> {
     const endMs = this.clock.monotonic() + limitMs;
     do {
-      // Twice, since a bus takes one such turn itself.
-      await new Promise((resolve) => process.nextTick(resolve));
-      await new Promise((resolve) => process.nextTick(resolve));
+      await nextTurn();
+      // A bus takes one such turn itself.
+      if (this.buses.size > 0) await nextTurn();
     } while (!isOver() && this.clock.step(endMs));
   }
 
@@ -124,6 +146,9 @@ export class SimulatedSite {
     void Promise.allSettled([work]).then(([settled]) => {
       outcome = settled;
     });
+    // The work may take a turn of its own, as a reload's dry run does.
+    await nextTurn();
+    await nextTurn();
     await this.pass(limitMs, () => outcome !== undefined);
     if (outcome?.status === "rejected") throw outcome.reason;
     return outcome && { result: outcome.value };
@@ -141,6 +166,7 @@ export class SimulatedSite {
   }
 
   private load(): SiteConfig {
+    if (this.options.config) return this.options.config();
     return this.parsed.getOrInsertComputed(this.files, (texts) => ({
       ...loadConfig(HOME, {}, keptSources(HOME.folder, texts)),
       texts,

@@ -20,7 +20,18 @@ export const skillSettings = section({
 export type SkillSettings = z.output<typeof skillSettings> & { folders: string[] };
 
 /** What a tool that writes files must never reach: the config, code that runs, and the records. */
-const GUARDED = ["config.yaml", "templates", "rules", "tasks", "pending", "memories", "logs", "profiles", "data"];
+const GUARDED = [
+  "config.yaml",
+  "templates",
+  "rules",
+  "tasks",
+  "tests",
+  "pending",
+  "memories",
+  "logs",
+  "profiles",
+  "data",
+];
 
 export function configureSkills(
   given: unknown,

@@ -8,6 +8,8 @@ import type { Statement } from "./protocol.ts";
 import type { Store } from "./store.ts";
 
 const RETRY_MS = 5000;
+/** Leaves time to write within the minute. */
+const SOON_MS = 55_000;
 /** A latch file that hangs keeps events from going out no longer than this. */
 const FIRST_WAIT_MS = 2000;
 
@@ -41,6 +43,11 @@ export class Values {
   set(key: string, value: unknown): void {
     if (value === undefined) this.values.delete(key);
     else this.values.set(key, value);
+  }
+
+  /** For what changes all the time: a power cut may lose the last minute of it. */
+  setSoon(key: string, value: unknown): void {
+    this.set(key, value);
   }
 
   /** What is kept under the new key already stays. */
@@ -171,6 +178,7 @@ export class Saved extends WriteBehind {
   isLoaded = false;
   private readonly owed = new Map<string, () => Rows>();
   private offered: Statement[] = [];
+  private soon: { keys: Set<string>; cancel: Cancel } | undefined;
 
   constructor(
     private readonly store: Store,
@@ -185,6 +193,24 @@ export class Saved extends WriteBehind {
     if (!isWanted()) return;
     for (const { key, value } of rows) this.values.set(key, parseJson(value));
     this.isLoaded = true;
+  }
+
+  override set(key: string, value: unknown): void {
+    if (this.soon?.keys.delete(key)) this.markDirty([key]);
+    super.set(key, value);
+  }
+
+  override setSoon(key: string, value: unknown): void {
+    if (Bun.deepEquals(value, this.values.get(key))) return;
+    if (value === undefined) this.values.delete(key);
+    else this.values.set(key, value);
+    this.soon ??= { keys: new Set(), cancel: this.clock.after(SOON_MS, () => this.hurry()) };
+    this.soon.keys.add(key);
+  }
+
+  override close(): Promise<void> {
+    this.hurry();
+    return super.close();
   }
 
   /** Adds rows to this turn's transaction, and to each one after it until the disk has them. Later ones of the same name take their place. */
@@ -219,6 +245,13 @@ export class Saved extends WriteBehind {
       throw error;
     }
     for (const { ended } of rows) ended?.(undefined);
+  }
+
+  private hurry(): void {
+    const { soon } = this;
+    this.soon = undefined;
+    soon?.cancel();
+    if (soon) this.markDirty(soon.keys);
   }
 }
 

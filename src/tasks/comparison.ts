@@ -4,29 +4,31 @@ import { HOUR_MS, startOfDay } from "../base/calendar.ts";
 import { type Action, operation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { HistoryParts } from "../plant/history/operations.ts";
-import { merge } from "../plant/history/track.ts";
+import { merge, readingsIn } from "../plant/history/track.ts";
+import { useBetween } from "../plant/meter.ts";
 import { pointName } from "../plant/operations.ts";
 import { formatValue } from "../plant/values.ts";
 
 /** A point in one of these counts up, so a day's figure is how far it rose. */
 const COUNTER = /^(?:[kMG]?(?:Wh|varh|VAh)|m³|m3)$/i;
 
+/** A glitch or an outage at midnight is known for one by the readings on its other side. */
+const AROUND_MS = 12 * HOUR_MS;
+
 type Day = readonly [fromMs: number, toMs: number];
 
 /** Yesterday against the day before. Code does the sums. */
 export function comparisonTool({ plant, history, timezone }: HistoryParts, journal: Journal, { clock, say }: Services) {
   const ofPoint = async (name: string, days: readonly Day[]) => {
-    const { label, unit } = plant.point(name);
-    const isCounter = COUNTER.test(unit ?? "");
+    const { label, unit, stateClass } = plant.point(name);
+    const isCounter = stateClass ? stateClass !== "measurement" : COUNTER.test(unit ?? "");
     const figureOf = async ([fromMs, toMs]: Day) => {
-      const rollups = await history.read(name, fromMs, toMs, history.stepMs);
-      const whole = merge(fromMs, rollups);
-      // Step by step, so that a meter which was reset or replaced doesn't count backwards.
-      const rises = rollups.map(({ min, max }, at) => {
-        const before = rollups[at - 1]?.max ?? min;
-        return Math.max(0, max - before);
-      });
-      const figure = isCounter ? rises.reduce((sum, rise) => sum + rise, 0) : whole?.mean;
+      const around = await history.read(name, fromMs - AROUND_MS, toMs + AROUND_MS, history.stepMs);
+      const whole = merge(
+        fromMs,
+        around.filter(({ time }) => time >= fromMs && time < toMs),
+      );
+      const figure = isCounter ? useBetween(readingsIn(around), fromMs, toMs) : whole?.mean;
       return {
         figure: whole && Number(figure?.toPrecision(6)),
         isWhole: (whole?.seconds ?? 0) * 1000 > toMs - fromMs - HOUR_MS,

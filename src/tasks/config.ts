@@ -149,10 +149,10 @@ function readTaskTrigger(
   const { document } = scope;
   if (!isRecord(given) || Object.keys(given).length === 0) return { kind: "manual", source: "by hand", name: "" };
   if (!("topic" in given || "webhook" in given)) {
-    const trigger = readTrigger(given, path, scope, site.timezone);
+    const trigger = readTrigger(given, path, scope);
     if (trigger?.kind === "every" && trigger.periodMs < 1000)
       document.complain([...path, "every"], "must be at least 1s. For less, use a rule");
-    if (trigger?.kind === "calendar" && trigger.next(Date.now()) === undefined)
+    if (trigger?.kind === "calendar" && !trigger.point && trigger.next(Date.now()) === undefined)
       document.warn([...path, "at"], "has passed");
     return trigger;
   }

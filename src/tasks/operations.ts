@@ -12,7 +12,7 @@ import { type Job, type JobView, MAX_PAYLOAD_CHARS, newJob, viewOf } from "./job
 import { reopen } from "./jobs/recovery.ts";
 import type { TaskParts, Tasks } from "./tasks.ts";
 
-type Parts = Pick<TaskParts, "audit" | "saved" | "jobStore"> & { tasks: Tasks } & Services;
+type Parts = Pick<TaskParts, "audit" | "saved" | "jobStore" | "plant"> & { tasks: Tasks } & Services;
 
 const command = commandsOn<Parts>("tasks");
 
@@ -198,9 +198,9 @@ async function stored(id: string, { tasks, jobStore, say }: Parts): Promise<Job>
   return tasks.queue.jobs.find((open) => open.job === id) ?? job;
 }
 
-function taskOf({ name, description, trigger, role, rollout }: TaskConfig, { tasks, clock }: Parts) {
+function taskOf({ name, description, trigger, role, rollout }: TaskConfig, { tasks, clock, plant }: Parts) {
   const { paused, disabled, last, result } = tasks.stateOf(name);
-  const nextMs = trigger.kind === "calendar" && !paused && !disabled ? trigger.next(clock.now()) : undefined;
+  const nextMs = trigger.kind === "calendar" && !paused && !disabled ? trigger.next(clock.now(), plant) : undefined;
   return {
     name,
     description: description ?? null,

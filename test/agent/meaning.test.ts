@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { house } from "../support/house.ts";
+import { HOUSE, house } from "../support/house.ts";
 
 async function outcomeOf(turns) {
   await using site = await house();
@@ -338,4 +338,20 @@ test("a name whose other words are general ones isn't said whole by its last", a
   await using site = await house({}, { a: valve("Control valve"), b: valve("Yard valve") });
   await site.talk("open the valve");
   expect(await site.written()).toBe("");
+});
+
+test.each([
+  ["how many hours has the boiler run?", "k1 is 0 h."],
+  ["how long has the boiler been running?", "k1 is 0 h."],
+  ["boiler run hours", "k1 is 0 h."],
+  ["how often did the boiler start?", "k2 is 0."],
+  ["wie oft ist Boiler gestartet?", "k2 is 0."],
+  ["boiler 运行了多少小时", "k1 is 0 h."],
+  ["is the boiler running?", "Boiler is off."],
+  ["boiler start", "Done: set boiler from off to on."],
+  ["run the boiler for two hours", "I can only make a change now"],
+  ["set the boiler run hours to 500", "Shall I set k1 to 500 h?"],
+])("with counters, %j gets %j", async (said, reply) => {
+  await using site = await house({}, { ...HOUSE, k1: { on_time: "boiler", write: {} }, k2: { count: "boiler" } });
+  expect(await site.talk(said)).toStartWith(reply);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import * as fc from "fast-check";
-import { compile } from "../../src/conditions/expression.ts";
+import { compile } from "../../src/conditions/compile.ts";
 import { ExpressionError } from "../../src/conditions/parse.ts";
 import { Window } from "../../src/conditions/window.ts";
 
@@ -24,12 +24,24 @@ const reader = (minute = 23 * 60) => ({
   value: (name) => values[name],
   ageSeconds: () => 90,
   isActive: () => true,
-  minuteOfDay: () => minute,
+  today: () => (minute === null ? null : { minute, weekday: 1 }),
 });
 
 test.each([
   ["a + b * 3 - -1", 14],
   ["a - b - 1", 4],
+  ["if(pump, a, lost)", 7],
+  ["if(lost > 1, a, a)", null],
+  ['if(a > 9, "high", "low") == "low"', true],
+  ["round(2.5) + round(-2.5) + round(1.005, 2)", 1.01],
+  ["floor(-1.5) + ceil(1.2) + sqrt(16) + pow(b, 3)", 12],
+  ["sqrt(-1)", null],
+  ["clamp(a, 0, 5) + clamp(-a, 0, 5)", 5],
+  ["clamp(a, 5, 0)", null],
+  ["curve(2.5, -10, 70, 15, 30)", 50],
+  ["curve(-20, -10, 70, 15, 30) + curve(99, -10, 70, 15, 30)", 100],
+  ["curve(a, 10, 0, 5, 50, 0, 60)", 30],
+  ['weekday("sat-mon") and not weekday("tue, Wednesday")', true],
   ["a-b", 100],
   ["b-a", -5],
   ["(a + 1) / b % 3", 1],

@@ -28,7 +28,9 @@ test("every site in the docs, the cookbook and the scenarios passes it", () => {
   );
   const sites = [
     ...blocks.filter((block) => Object.keys(block).every((key) => key in schema.properties)),
-    ...[...texts("config/cookbook/*.yaml"), ...texts("config/server-room.yaml")].map((text) => parse(text, MERGE)),
+    ...[...texts("config/cookbook/*/config.yaml"), ...texts("config/server-room.yaml")].map((text) =>
+      parse(text, MERGE),
+    ),
     ...texts("scenarios/*.yaml").map((text) => parse(text, MERGE).config),
   ];
   expect(sites.length).toBeGreaterThan(25);

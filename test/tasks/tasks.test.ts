@@ -311,9 +311,14 @@ test("the example of a morning report compares two days, at nine", async () => {
   ]) {
     await site.pass(61);
     for (let count = 0; count < raises; count++) for (const temp of [45, 20]) await site.set("input", 0, temp);
-    await site.set("input", 3, site.device.input.get(3) + used);
+    const meter = site.device.input.get(3);
+    // It wakes with a 0, and has a spike.
+    for (const value of [0, meter + 1, 60_000, meter + used]) {
+      await site.set("input", 3, value);
+      await site.pass(61);
+    }
     await site.pass(61);
-    site.clock.wallMs += used === 100 ? 86_400_000 : 82_400_000;
+    site.clock.wallMs += used === 100 ? 86_400_000 : 81_900_000;
   }
   await site.pass(400);
   expect(site.heard("task.finished").at(-1).message).toBe(

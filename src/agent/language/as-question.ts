@@ -21,6 +21,8 @@ export function asQuestion(base: Parse, clauses: readonly Clause[], isName: bool
   const points = pointsIn(reading);
   const isRemark = !isDirect && clauses.some(({ mood }) => mood === "musing" || mood === "chore");
   const isAsked = reading !== undefined && !isRemark;
+  // "How long has it run?" takes no judgement where a counter knows.
+  const isCounted = reading?.isSure === true && points?.some(({ counter }) => counter) === true;
   const mood = isAsked && (base.mood !== "command" || reading.isSure) ? "question" : base.mood;
   return {
     ...base,
@@ -28,7 +30,7 @@ export function asQuestion(base: Parse, clauses: readonly Clause[], isName: bool
     readings: reading ? [reading] : [],
     targets: [...new Set([...(points ?? []), ...base.targets])].slice(0, MAX_TARGETS),
     mayWrite: mood !== "question" && !has(tokens, "alarm") && clauses.every(mayCallForChange),
-    needsJudgement: !isAsked || isMusing(clauses, others) || asksForMore(reading, clauses, asking),
+    needsJudgement: !isAsked || (!isCounted && isMusing(clauses, others)) || asksForMore(reading, clauses, asking),
     isGeneral: base.isGeneral || (has(tokens, "why", "other") && base.targets.length > 0),
     topic: { points: points ?? base.targets.slice(0, 1), question, isOpen: reading?.kind === "which" },
   };

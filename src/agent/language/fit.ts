@@ -134,6 +134,8 @@ function addToken(fit: Fit<unknown>, token: Token, { words, cost }: Match): void
   const isNew = words.some((word) => !said.has(word));
   const mayName = isId(token) || token.inName || !isGrammar(token) || entry.isLiteral;
   if (!isNew || !mayName) fit.rest.push(token);
+  // "How long" is rather about the counter of a thing than about the thing.
+  if (words.length === 0 && is(token, "advice") && hasConcept(token)) fit.cost += COST.partial;
   if (words.length === 0 && (isId(token) || !measures(entry, token))) return;
   fit.own.add(token);
   if (words.length === 0) {

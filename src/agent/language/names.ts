@@ -17,6 +17,7 @@ const MAX_FITS = 1000;
 const POINTS_FOR_A_FIT = 500;
 /** What runs on for longer than this is a remark, and no name. */
 const MAX_NAME_CHARS = 80;
+const COUNTED = { on_time: "runtime", count: "cycles", increase: "consumption", integral: "total" };
 
 const NO_STATES: State[] = [];
 
@@ -144,11 +145,11 @@ export class Names {
     }
     const names = new Names(new Lexer(dictionaries));
     for (const dictionary of dictionaries) yield void names.lexer.spellerOf(dictionary);
-    const byName = new Map<string, Point>();
+    const byName = new Map(points.map((point) => [point.name, point]));
     const aliasesByLabel = new Map(points.filter(({ aliases }) => aliases[0]).map((one) => [one.label, one.aliases]));
     for (const point of points) {
-      byName.set(point.name, point);
-      yield names.addPoint(point, inheritedAliases(point.label, aliasesByLabel));
+      const inherited = inheritedAliases(point.label, aliasesByLabel);
+      yield names.addPoint(point, [...inherited, ...counterNames(point, byName)]);
     }
     for (const alarm of alarms) {
       const point = byName.get(alarm.point ?? "");
@@ -245,4 +246,11 @@ function* siteDictionary(language: Language, units: readonly string[], words: Wo
   const rows = lacking.map((unit) => [unit, [unit.replace(/[()[\]|]/g, " ")]]);
   const dictionary = yield* new Dictionary(base.pack, base).learn({ units: Object.fromEntries(rows) });
   return yield* dictionary.learn(words);
+}
+
+/** A counter is also called after what it counts, whatever its own tag. The packs have the synonyms. */
+function counterNames({ counter }: Point, byName: ReadonlyMap<string, Point>): string[] {
+  const subject = byName.get(counter?.input.source.trim() ?? "");
+  const noun = counter && COUNTED[counter.kind];
+  return subject && noun ? [`${subject.label} ${noun}`] : [];
 }

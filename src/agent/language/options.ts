@@ -163,6 +163,8 @@ function isBeyondDoubt(candidate: Candidate, { clause, tokens, around, context }
   if (isWrongWay(candidate, context.value(point)) || (has(tokens, "other") && around.subjects.length === 0))
     return false;
   if (unaccounted.length > 0 || goal.isLoose || fit.isLoose || clause.isCut) return false;
+  // A counter shares its name with what it counts, and a write wipes it.
+  if (fit.entry.subject.counter) return false;
   if (fit.cost >= COST.accessory || isNamedByVerb(fit)) return false;
   if (has(tokens, "wish") || tokens.some(({ slip }) => slip === "guess")) return false;
   // In "fan 40", the number may be that of a fan.

@@ -320,6 +320,9 @@ class StepReader {
 
 /** It has a duration that is no value: "stop the fan in ten minutes". */
 function isDelayed(tokens: readonly Token[], best: Option | undefined): boolean {
+  // "Run the pump for two hours" gives no value to the pump's timer.
+  const switches = tokens.some((token) => !token.inName && is(token, "on", "off", "open", "close"));
+  if (switches && is(durationIn(tokens)?.lead, "for")) return true;
   const duration = durationIn(best?.fit.rest ?? tokens)?.tokens;
   if (!duration || (best && !best.unaccounted.some((token) => duration.includes(token)))) return false;
   return isImperative(tokens) || remarks.hasCueBeside(duration, tokens);

@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { type Cancel, isoTime } from "../../base/clock.ts";
+import { type Cancel, isoTime, Wakeup } from "../../base/clock.ts";
 import type { Emitter, Notice } from "../../base/events.ts";
 import type { Services } from "../../base/services.ts";
+import { adjustable, readSetting } from "../../conditions/expression.ts";
 import type { Quality } from "../../plant/point.ts";
 import { leftOf, type SavedTimer, savedSpan, spanOf } from "../../store/saved.ts";
 import type { Engine } from "../engine.ts";
@@ -9,7 +10,17 @@ import { notifiersOf } from "../steps/step.ts";
 import type { AlarmConfig } from "./config.ts";
 import type { Folding } from "./folding.ts";
 import { holds, type Progress, progress, Response } from "./response.ts";
-import { type AlarmInput, type AlarmState, dueAtMs, isActive, NORMAL, nameOf, nextState } from "./state.ts";
+import {
+  type AlarmInput,
+  type AlarmState,
+  type Behaviour,
+  dueAtMs,
+  isActive,
+  NORMAL,
+  nameOf,
+  nextState,
+  withDelays,
+} from "./state.ts";
 
 export interface AlarmView {
   name: string;
@@ -74,7 +85,9 @@ export class Alarm {
   /** What the lock-outs have beyond `state.db`: the raise of a latch, or the `disable` of an active alarm. */
   private unannounced: "raise" | "clear" | undefined;
   private unwatch: Cancel = () => {};
-  private cancelTimer: Cancel = () => {};
+  private readonly timer: Wakeup;
+  /** The config's, with the delays as they were last read. */
+  private behaviour: Behaviour;
   private spin = { flips: 0, atMs: -Infinity };
   /** How many judgements in a row have thrown. */
   failedJudgements = 0;
@@ -87,15 +100,23 @@ export class Alarm {
     private readonly services: Services,
   ) {
     this.response = new Response(this, engine, services);
+    this.behaviour = { ...config, onDelayMs: 0, offDelayMs: 0 };
+    this.timer = new Wakeup(services.clock, () => {
+      this.judge();
+      this.schedule();
+    });
     this.restore();
   }
 
   /** Also after its config has changed. */
   start(): void {
-    const { condition, suppressWhen } = this.config;
+    const { condition, suppressWhen, onDelayMs, offDelayMs, latch, escalations } = this.config;
+    this.behaviour = { ...this.behaviour, latch, escalations };
     const wasJudged = this.isJudged;
     this.unwatch();
-    this.unwatch = this.engine.watcher.watch([condition, suppressWhen], () => this.judge());
+    this.unwatch = this.engine.watcher.watch([condition, suppressWhen, ...adjustable(onDelayMs, offDelayMs)], () =>
+      this.judge(),
+    );
     if (!this.config.latch && this.state.latched) this.apply({ kind: "unlatch" });
     this.announceRestored();
     this.judge();
@@ -105,7 +126,7 @@ export class Alarm {
 
   stop(): void {
     this.unwatch();
-    this.cancelTimer();
+    this.timer.cancel();
     this.response.halt();
   }
 
@@ -253,10 +274,8 @@ export class Alarm {
     const nowMs = this.services.clock.monotonic();
     const before = this.state;
     const isSpinning = this.spin.flips >= SPIN.flips;
-    const behaviour = isSpinning
-      ? { ...this.config, offDelayMs: Math.max(this.config.offDelayMs, SPIN.restMs) }
-      : this.config;
-    this.state = nextState(behaviour, before, input, nowMs);
+    this.readDelays(isSpinning);
+    this.state = nextState(this.behaviour, this.state, input, nowMs);
     if (this.state === before) return;
     const flipped = isActive(this.state) !== isActive(before);
     if (flipped) {
@@ -271,6 +290,17 @@ export class Alarm {
     this.save();
     if (flipped || this.state.blind !== before.blind || this.state.disabled !== before.disabled)
       this.engine.watcher.alarmChanged(this.config.name);
+  }
+
+  /** A delay that can't be read holds nothing up. */
+  private readDelays(isSpinning: boolean): void {
+    const { watcher } = this.engine;
+    const { behaviour } = this;
+    const onDelayMs = readSetting(this.config.onDelayMs, watcher) ?? 0;
+    const offDelayMs = Math.max(readSetting(this.config.offDelayMs, watcher) ?? 0, isSpinning ? SPIN.restMs : 0);
+    if (onDelayMs === behaviour.onDelayMs && offDelayMs === behaviour.offDelayMs) return;
+    this.behaviour = { ...behaviour, onDelayMs, offDelayMs };
+    this.state = withDelays(this.state, behaviour, this.behaviour);
   }
 
   private flip(): void {
@@ -356,15 +386,7 @@ export class Alarm {
 
   /** A delay ends on time, even when that falls between two polls. */
   private schedule(): void {
-    const { clock } = this.services;
-    this.cancelTimer();
-    const dueMs = dueAtMs(this.config, this.state);
-    if (dueMs === Infinity) return;
-    this.cancelTimer = clock.after(Math.max(0, Math.ceil(dueMs - clock.monotonic())), () => {
-      this.judge();
-      // A timer can fire a moment early.
-      this.schedule();
-    });
+    this.timer.set(dueAtMs(this.behaviour, this.state));
   }
 
   /** The lock-outs say whether it is latched or disabled, whatever has become of `state.db`. */

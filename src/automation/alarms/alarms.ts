@@ -2,6 +2,7 @@ import { Failure } from "../../base/errors.ts";
 import { Emitter } from "../../base/events.ts";
 import type { Services } from "../../base/services.ts";
 import { clip, nearest } from "../../base/text.ts";
+import { inputsOf } from "../../conditions/expression.ts";
 import type { Engine } from "../engine.ts";
 import { ALARM_PREFIX, Alarm, type AlarmView } from "./alarm.ts";
 import type { AlarmConfig } from "./config.ts";
@@ -105,6 +106,7 @@ export class Alarms {
 
   /** Those of this kind whose cause lasts, by what follows the colon. */
   reported(kind: string): string[] {
+    if (this.causes.size === 0) return [];
     return [...this.causes].filter((name) => name.startsWith(`${kind}:`)).map((name) => name.slice(kind.length + 1));
   }
 
@@ -117,10 +119,7 @@ export class Alarms {
   /** Those in service that have had no data to judge for this long. */
   blindFor(ms: number): Alarm[] {
     const sinceMs = this.services.clock.monotonic() - ms;
-    return this.configured
-      .values()
-      .filter(({ blindSinceMs = Infinity }) => blindSinceMs <= sinceMs)
-      .toArray();
+    return [...this.configured.values()].filter(({ blindSinceMs = Infinity }) => blindSinceMs <= sinceMs);
   }
 
   /** Those that can no longer be judged. */
@@ -160,7 +159,7 @@ export class Alarms {
   }
 
   private make(config: AlarmConfig): Alarm {
-    const notifiersOf = (name: string) => (name.includes(":") ? this.notifiersOf(name) : undefined);
+    const notifiersOf = (name: string) => (this.find(name)?.config.isOwn ? this.notifiersOf(name) : undefined);
     return new Alarm(
       config,
       { folding: this.folding, changed: this.changed, nextOrder: () => ++this.order, notifiersOf },
@@ -170,8 +169,8 @@ export class Alarms {
   }
 
   private systemAlarm(name: string): Alarm {
-    const condition = { source: name, points: [], alarms: [], isTimed: false, isAbnormal: () => this.causes.has(name) };
-    const plain = { onDelayMs: 0, offDelayMs: 0, latch: false, onRaise: [], onClear: [], escalations: [] };
+    const condition = { ...inputsOf([]), source: name, isAbnormal: () => this.causes.has(name) };
+    const plain = { onDelayMs: 0, offDelayMs: 0, latch: false, isOwn: true, onRaise: [], onClear: [], escalations: [] };
     const alarm = this.make({ name, condition, severity: "high", message: "", outline: outlineOf([], []), ...plain });
     if (alarm.state.abnormal && LASTING.test(name)) this.causes.add(name);
     this.system.set(name, alarm);

@@ -3,9 +3,17 @@ import { SEVERITIES } from "../../base/events.ts";
 import { en } from "../../base/messages/en.ts";
 import { flatMapSliced, type Sliced } from "../../base/slices.ts";
 import { isRecord } from "../../base/text.ts";
-import type { Expression, Reader } from "../../conditions/expression.ts";
+import {
+  adjustable,
+  type Expression,
+  type Inputs,
+  inputsOf,
+  type Reader,
+  readSetting,
+  type Setting,
+} from "../../conditions/expression.ts";
 import type { Path } from "../../config/document.ts";
-import { duration, expression, scalar, text } from "../../config/fields.ts";
+import { delay, duration, expression, quantity, scalar, text } from "../../config/fields.ts";
 import { asMeant } from "../../plant/config.ts";
 import type { Point, Value } from "../../plant/point.ts";
 import type { SiteScope } from "../../plant/site-scope.ts";
@@ -14,9 +22,13 @@ import { type Filler, withValues } from "../steps/kinds.ts";
 import type { StepReader } from "../steps/reader.ts";
 import type { Step } from "../steps/step.ts";
 import { type Outline, outlineOf } from "./outline.ts";
-import type { Behaviour } from "./state.ts";
 
-export interface AlarmConfig extends Behaviour {
+export interface AlarmConfig {
+  onDelayMs: Setting;
+  offDelayMs: Setting;
+  latch: boolean;
+  /** The runtime has made it, and those are told of it who hear of the runtime's own alarms. */
+  isOwn?: boolean;
   name: string;
   /** Its name before a rename. */
   was?: string;
@@ -40,15 +52,15 @@ export const escalation = z.strictObject({ after: duration("100ms", "7d"), steps
 export const alarmSettings = z.strictObject({
   was: text().optional(),
   point: text().optional(),
-  above: z.number().optional(),
-  below: z.number().optional(),
+  above: quantity.optional(),
+  below: quantity.optional(),
   equals: scalar.optional(),
-  deadband: z.number().min(0).optional(),
+  deadband: z.union([z.number().min(0), expression]).optional(),
   when: expression.optional(),
   clear_when: expression.optional(),
   suppress_when: expression.optional(),
-  on_delay: duration("0s", "7d").prefault(0),
-  off_delay: duration("0s", "7d").prefault(0),
+  on_delay: delay("0s", "7d").prefault(0),
+  off_delay: delay("0s", "7d").prefault(0),
   latch: z.boolean().default(false),
   severity: z.enum(SEVERITIES).default("medium"),
   message: text(500).optional(),
@@ -74,7 +86,7 @@ export function* configureAlarms(alarms: Record<string, unknown>, reader: StepRe
     const escalations = readEscalations(loose.escalate, [...path, "escalate"], reader);
     const condition = settings && readCondition(settings, point, scope, path);
     if (!settings || !condition) return [];
-    const { severity, message = "", runbook, latch, on_delay: onDelayMs, off_delay: offDelayMs } = settings;
+    const { severity, message = "", runbook, latch } = settings;
     const suppressWhen = scope.condition(settings.suppress_when, [...path, "suppress_when"]);
     return {
       name,
@@ -86,8 +98,8 @@ export function* configureAlarms(alarms: Record<string, unknown>, reader: StepRe
       fillMessage: withValues(message, [...path, "message"], reader),
       runbook: runbook === undefined ? undefined : withValues(runbook, [...path, "runbook"], reader),
       latch,
-      onDelayMs,
-      offDelayMs,
+      onDelayMs: scope.delay(settings.on_delay, [...path, "on_delay"]) ?? 0,
+      offDelayMs: scope.delay(settings.off_delay, [...path, "off_delay"]) ?? 0,
       onRaise,
       onClear,
       escalations,
@@ -173,50 +185,62 @@ function readCondition(
   }
   const kind = above === undefined ? "below" : "above";
   if (point.shape.kind !== "number") return refuse([kind], `needs a number, and ${point.name} isn't one. Use equals`);
-  return thresholdCondition(point.name, { kind, limit: above ?? below ?? 0, deadband: deadband ?? 0 });
+  const limit = scope.quantity(above ?? below, [...path, kind]) ?? 0;
+  return thresholdCondition(point.name, {
+    kind,
+    limit,
+    deadband: scope.quantity(deadband, [...path, "deadband"]) ?? 0,
+  });
 }
 
 export function stepsOf({ onRaise, onClear, escalations }: AlarmConfig): Step[] {
   return [...onRaise, ...escalations.flatMap(({ steps }) => steps), ...onClear];
 }
 
-interface Condition extends Pick<Expression, "source" | "points" | "alarms" | "isTimed"> {
-  threshold?: { kind: "above" | "below"; limit: number };
+interface Condition extends Inputs {
+  source: string;
+  threshold?: { kind: "above" | "below"; limit: Setting };
   /** Null on bad or stale data. `wasAbnormal` is for its deadband. */
   isAbnormal(reader: Reader, wasAbnormal: boolean): boolean | null;
 }
 
-type Threshold = { kind: "above" | "below"; limit: number; deadband: number } | { kind: "equals"; value: Value };
+type Threshold = { kind: "above" | "below"; limit: Setting; deadband: Setting } | { kind: "equals"; value: Value };
 
 export function thresholdCondition(point: string, threshold: Threshold): Condition {
-  const inputs = { points: [point], alarms: [], isTimed: false };
   if (threshold.kind === "equals") {
     const isAbnormal = (reader: Reader) => {
       const value = reader.value(point);
       return value === null ? null : value === threshold.value;
     };
-    return { ...inputs, source: `${point} == ${JSON.stringify(threshold.value)}`, isAbnormal };
+    return {
+      ...inputsOf([{ points: [point] }]),
+      source: `${point} == ${JSON.stringify(threshold.value)}`,
+      isAbnormal,
+    };
   }
   const { kind, limit, deadband } = threshold;
   const isAbove = kind === "above";
-  const clearsAt = Number((isAbove ? limit - deadband : limit + deadband).toPrecision(15));
   const isAbnormal = (reader: Reader, wasAbnormal: boolean) => {
     const value = reader.value(point);
-    if (value === null) return null;
-    const line = wasAbnormal ? clearsAt : limit;
+    const raisesAt = readSetting(limit, reader);
+    const band = wasAbnormal ? readSetting(deadband, reader) : 0;
+    if (value === null || raisesAt === null || band === null) return null;
+    const line = band > 0 ? Number((isAbove ? raisesAt - band : raisesAt + band).toPrecision(15)) : raisesAt;
     return isAbove ? Number(value) > line : Number(value) < line;
   };
-  return { ...inputs, source: `${point} ${isAbove ? ">" : "<"} ${limit}`, threshold: { kind, limit }, isAbnormal };
+  return {
+    ...inputsOf([{ points: [point] }, ...adjustable(limit, deadband)]),
+    source: `${point} ${isAbove ? ">" : "<"} ${typeof limit === "number" ? limit : limit.source}`,
+    threshold: { kind, limit },
+    isAbnormal,
+  };
 }
 
 /** With `clearWhen`, it stays abnormal until that is true and `when` is false. */
 function expressionCondition(when: Expression, clearWhen: Expression | undefined): Condition {
-  const both = clearWhen ? [when, clearWhen] : [when];
   return {
+    ...inputsOf([when, clearWhen]),
     source: when.source,
-    points: [...new Set(both.flatMap(({ points }) => points))],
-    alarms: both.flatMap(({ alarms }) => alarms),
-    isTimed: both.some(({ isTimed }) => isTimed),
     isAbnormal(reader, wasAbnormal) {
       const result = when.evaluate(reader);
       if (result !== false || !wasAbnormal || !clearWhen) return result === null ? null : result === true;

@@ -64,6 +64,13 @@ export function dueAtMs(behaviour: Behaviour, state: AlarmState): number {
   return Math.min(state.flipsAtMs ?? Infinity, state.shelvedUntilMs ?? Infinity, escalatesAtMs(behaviour, state));
 }
 
+/** A delay that is under way ends by its new length, counted from when it began. */
+export function withDelays(state: AlarmState, before: Behaviour, after: Behaviour): AlarmState {
+  const longerMs = state.abnormal ? after.offDelayMs - before.offDelayMs : after.onDelayMs - before.onDelayMs;
+  if (state.flipsAtMs !== undefined) return { ...state, flipsAtMs: state.flipsAtMs + longerMs };
+  return state.pausedWithMs === undefined ? state : { ...state, pausedWithMs: state.pausedWithMs + longerMs };
+}
+
 /** ISA-18.2's life cycle. A judgement that changes nothing gives the same object, so that polling allocates nothing. */
 export function nextState(behaviour: Behaviour, state: AlarmState, input: AlarmInput, nowMs: number): AlarmState {
   let next = afterInput(behaviour, state, input, nowMs);

@@ -5,6 +5,7 @@ import type { Value } from "../../plant/point.ts";
 import type { Alarms } from "../alarms/alarms.ts";
 import type { Engine } from "../engine.ts";
 import { describeRule, type RuleConfig } from "./config.ts";
+import type { GroupView, LoopView } from "./controller.ts";
 import { LoopGuard } from "./loop-guard.ts";
 import { MaintainedRule } from "./maintained.ts";
 import { TriggeredRule } from "./triggered.ts";
@@ -17,6 +18,8 @@ export interface RuleView {
   last_run: string | null;
   problem: string | null;
   file?: string;
+  loop?: LoopView;
+  group?: GroupView;
 }
 
 export const RULE_PREFIX = "rule:";
@@ -91,6 +94,12 @@ export class Rules {
     return this.rules.has(name);
   }
 
+  /** Why a maintained rule wants what it does of that point, or nothing. */
+  because(name: string, point: string): string {
+    const rule = this.rules.get(name);
+    return rule instanceof MaintainedRule ? rule.because(point) : "";
+  }
+
   /** Enabling also ends a halt. */
   setEnabled(name: string, enabled: boolean): void {
     const rule = this.rules.get(name);
@@ -109,6 +118,7 @@ export class Rules {
         does: describeRule(config),
         last_run: lastRunWallMs === undefined ? null : isoTime(lastRunWallMs),
         problem: halted ?? (disabled ? null : (rule.problem ?? null)),
+        ...(rule instanceof MaintainedRule && rule.view()),
       };
     });
   }

@@ -5,12 +5,14 @@ import { newId } from "../../base/text.ts";
 import { onAbort } from "../../base/waiting.ts";
 import type { Engine } from "../engine.ts";
 import { notifiersOf, runSteps, type Step, type StepHost, setsOf } from "../steps/step.ts";
-import { arm } from "../triggers.ts";
+import { arm, triggerInputs } from "../triggers.ts";
 import type { TriggeredConfig } from "./config.ts";
 import type { LoopGuard } from "./loop-guard.ts";
 
 /** Rules that set each other off with a `wait` of a second in between are a timer, not a loop. */
 const DELIBERATE_MS = 900;
+/** How many firings wait for a run to end. A schedule's turn is skipped. */
+const MAY_WAIT = { when: 1, alarm: 1, report: 16, every: 0, calendar: 0 };
 
 /** Runs its steps each time its trigger fires, one run at a time. */
 export class TriggeredRule {
@@ -19,8 +21,8 @@ export class TriggeredRule {
   lastRunWallMs: number | undefined;
   private disarm: Cancel = () => {};
   private running: AbortController | undefined;
-  /** The chain of an edge that came during a run. A schedule's turn is skipped instead. */
-  private queued: string[] | undefined;
+  /** The chains of what came during a run. */
+  private queued: string[][] = [];
 
   constructor(
     readonly config: TriggeredConfig,
@@ -34,14 +36,14 @@ export class TriggeredRule {
     this.disarm = arm(trigger, this.engine, this.services, () => {
       const chain = this.loopGuard.chainOf(name);
       if (!this.running) void this.run(chain);
-      else if (trigger.kind === "when" || trigger.kind === "alarm") this.queued = chain;
+      else if (this.queued.length < MAY_WAIT[trigger.kind]) this.queued.push(chain);
     });
   }
 
   /** A run that is under way goes on, since its last step may be the one that switches something off. */
   stop(): void {
     this.disarm();
-    this.queued = undefined;
+    this.queued = [];
   }
 
   get isRunning(): boolean {
@@ -49,7 +51,7 @@ export class TriggeredRule {
   }
 
   cancel(): void {
-    this.queued = undefined;
+    this.queued = [];
     this.running?.abort(new Failure("cancelled", this.services.say.cancelled));
   }
 
@@ -71,8 +73,7 @@ export class TriggeredRule {
       await this.runList(onFailure, chain, signal, message, false);
     }
     this.running = undefined;
-    const { queued } = this;
-    this.queued = undefined;
+    const queued = this.queued.shift();
     if (queued) void this.run(queued);
   }
 
@@ -133,7 +134,7 @@ export class TriggeredRule {
           message: text ?? message,
         }),
       diagnose(afterMs) {
-        const inputs = trigger.kind === "when" ? trigger.condition.points : [];
+        const { points: inputs = [] } = triggerInputs(trigger);
         engine.diagnose({
           kind: "rule",
           name,

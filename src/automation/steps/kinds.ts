@@ -2,9 +2,9 @@ import * as z from "zod";
 import { Failure } from "../../base/errors.ts";
 import { nearest } from "../../base/text.ts";
 import { sleep } from "../../base/waiting.ts";
-import type { Expression } from "../../conditions/expression.ts";
+import { adjustable, type Expression, inputsOf } from "../../conditions/expression.ts";
 import type { Path } from "../../config/document.ts";
-import { duration, expression, text } from "../../config/fields.ts";
+import { delay, duration, expression, text } from "../../config/fields.ts";
 import { acceptValue, formatValue } from "../../plant/values.ts";
 import { type StepKind, type StepReader, target } from "./reader.ts";
 import { notifiersOf, runSteps, type Step, type StepHost, setsOf } from "./step.ts";
@@ -47,17 +47,20 @@ export const BASIC_STEPS: Record<string, ReturnType<typeof kind>> = {
     };
   }),
 
-  wait: kind({ wait: duration("1ms", "7d"), until: expression.optional() }, (settings, path, { scope }) => {
+  wait: kind({ wait: delay("1ms", "7d"), until: expression.optional() }, (settings, path, { scope }) => {
     const until = scope.condition(settings.until, [...path, "until"]);
+    const length = scope.delay(settings.wait, [...path, "wait"]) ?? 0;
     const run = (host: StepHost) => {
+      if (host.skipsWaits) return undefined;
+      const lengthMs = typeof length === "number" ? length : Number(known(length, host));
       const wait = (ms: number) => (until ? waitUntil(until, ms, host) : sleep(host.services.clock, ms, host.signal));
-      return host.skipsWaits ? undefined : (host.wait?.(settings.wait, wait) ?? wait(settings.wait));
+      return host.wait?.(lengthMs, wait) ?? wait(lengthMs);
     };
     return {
       run,
       waits: true,
-      reads: until,
-      words: (w) => w.say.toWait(w.time(settings.wait), until && w.condition(until)),
+      reads: inputsOf(adjustable(until, length)),
+      words: (w) => w.say.toWait(w.time(length), until && w.condition(until)),
     };
   }),
 
@@ -76,10 +79,7 @@ export const BASIC_STEPS: Record<string, ReturnType<typeof kind>> = {
       },
       words: (w) => w.say.toBranch(w.condition(condition), w.steps(yes), w.steps(no)),
       sets: setsOf(both),
-      reads: {
-        points: [condition, ...both.map(({ reads }) => reads)].flatMap((part) => part?.points ?? []),
-        alarms: [condition, ...both.map(({ reads }) => reads)].flatMap((part) => part?.alarms ?? []),
-      },
+      reads: inputsOf([condition, ...both.map(({ reads }) => reads)]),
       notifiers: notifiersOf(both),
       waits: both.some(({ waits }) => waits),
     };

@@ -1,6 +1,6 @@
 import { orNothing } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
-import type { Expression } from "../../conditions/expression.ts";
+import type { Expression, Setting } from "../../conditions/expression.ts";
 import { type Node, parse } from "../../conditions/parse.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Value } from "../../plant/point.ts";
@@ -29,7 +29,8 @@ export class Wording {
   }
 
   /** Exactly, or with `roughly` in the largest unit that fits twice. */
-  time(ms: number, roughly = false): string {
+  time(ms: Setting, roughly = false): string {
+    if (typeof ms !== "number") return this.label(ms.source);
     const [unit, size] = UNITS.find(([, size]) => (roughly ? ms >= 2 * size : ms >= size && ms % size === 0)) ?? [
       "second",
       1000,

@@ -177,6 +177,11 @@ export const de: Messages = {
   becauseInterrupted: (owner) => `${owner} hat ihn gestellt und kann ihn nicht mehr zurückstellen.`,
   becausePulse: "Der Impuls ist vorbei.",
   becauseStep: (alarm) => `Ein Schritt von ${alarm} hat ihn gestellt.`,
+  unseen: (time) => `Für ${time} dieses Zeitraums fehlen Daten.`,
+  loopHolds: (measure, setpoint, output, cycle) =>
+    `um ${measure} auf ${setpoint} zu halten, braucht es ${output}${cycle ? ` von je ${cycle}` : ""}`,
+  unproved: (member) => `${member} wurde eingeschaltet und läuft nicht`,
+  inShadow: "Dies ist ein Schattenlauf: In die Anlage wird nichts geschrieben, auch nicht vom Not-Aus.",
   isFalse: (condition) => `${condition} ist nicht erfüllt`,
   isUnknown: (condition) => `${condition} ist unbekannt`,
   notFired: (trigger) => `Der Auslöser (${trigger}) hat nicht angesprochen.`,

@@ -1,4 +1,5 @@
 import { channelsEn } from "./channels-en.ts";
+import { controlEn } from "./control-en.ts";
 import { fieldEn } from "./field-en.ts";
 import { skillsEn } from "./skills-en.ts";
 import { talkEn } from "./talk-en.ts";
@@ -10,6 +11,7 @@ type Past = Record<"max" | "maxAt" | "min" | "minAt" | "mean" | "first" | "last"
 /** What code says to an operator. Values arrive already formatted, with their units. */
 export const en = {
   ...channelsEn,
+  ...controlEn,
   ...fieldEn,
   ...workEn,
   ...skillsEn,

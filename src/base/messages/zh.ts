@@ -1,4 +1,5 @@
 import { channelsZh } from "./channels-zh.ts";
+import { controlZh } from "./control-zh.ts";
 import type { Messages } from "./en.ts";
 import { fieldZh } from "./field-zh.ts";
 import { skillsZh } from "./skills-zh.ts";
@@ -9,6 +10,7 @@ const TRENDS = { rising: "上升", falling: "下降", steady: "平稳", varying:
 
 export const zh: Messages = {
   ...channelsZh,
+  ...controlZh,
   ...fieldZh,
   ...workZh,
   ...skillsZh,

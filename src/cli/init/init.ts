@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { totalmem } from "node:os";
+import { join } from "node:path";
 import { Failure, messageOf } from "../../base/errors.ts";
 import { replaceFile } from "../../base/files.ts";
 import { LANGUAGES } from "../../base/messages/index.ts";
@@ -11,7 +12,7 @@ import { askLine } from "../asking.ts";
 import { type Invocation, type Outcome, tell } from "../invocation.ts";
 import { prepareModel } from "../model.ts";
 import { findDevices } from "./devices.ts";
-import { configText, modelFor, UNCONFIGURED } from "./text.ts";
+import { configText, FIRST_TEST, modelFor, UNCONFIGURED } from "./text.ts";
 
 /** Asks only at a terminal, and only what no flag has answered. */
 export async function init(invocation: Invocation): Promise<Outcome> {
@@ -54,10 +55,15 @@ export async function init(invocation: Invocation): Promise<Outcome> {
   try {
     mkdirSync(home.folder, { recursive: true, mode: 0o700 });
     await replaceFile(home.config, text);
+    if (!existsSync(home.tests)) {
+      mkdirSync(home.tests);
+      await replaceFile(join(home.tests, "site.yaml"), FIRST_TEST);
+    }
   } catch (error) {
     throw new Failure("usage", `Can't write ${home.config}: ${messageOf(error)}. Choose another folder with --home.`);
   }
-  const next = "Add your points to it and run `hermes-edge check`. Then `hermes-edge run`, or `reload` if it runs.";
+  const next =
+    "Add your points to it, and run `hermes-edge check` and `hermes-edge test`. Then `hermes-edge run`, or `reload` if it runs.";
   tell(invocation, `Wrote ${home.config}.\n${next}`);
   return { result: { home: home.folder, config: home.config, model: model ?? null, model_ready: isReady, devices } };
 }

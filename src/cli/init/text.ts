@@ -1,11 +1,14 @@
 // The config that `init` writes.
 
 import starter from "../../../config/starter.yaml" with { type: "text" };
+import firstTest from "../../../config/starter-test.yaml" with { type: "text" };
 import unconfigured from "../../../config/unconfigured.yaml" with { type: "text" };
 import { LANGUAGES } from "../../base/messages/index.ts";
 
 /** What the package starts with. It is the one config that `init` replaces. */
 export const UNCONFIGURED: string = unconfigured;
+
+export const FIRST_TEST: string = firstTest;
 
 export type FoundDevice =
   { driver: "modbus"; url: string; unit: number } | { driver: "mcu"; port: string; chip_id: string | undefined };

@@ -55,8 +55,8 @@ class GpioDevice implements Device {
     this.poller = new Poller(pollMs, () => this.sample(this.lines), this.record, services.clock);
   }
 
-  startPolling(): Promise<void> {
-    this.state = "owner";
+  startPolling(onlyLooks = false): Promise<void> {
+    if (!onlyLooks) this.state = "owner";
     return this.poller.start();
   }
 

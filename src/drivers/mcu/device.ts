@@ -65,8 +65,8 @@ export class McuDevice implements Device {
     this.poller = new Poller(pollMs, () => this.poll(), this.record, services.clock);
   }
 
-  startPolling(): Promise<void> {
-    this.role = "polling";
+  startPolling(onlyLooks = false): Promise<void> {
+    if (!onlyLooks) this.role = "polling";
     this.generation++;
     const polled = this.poller.start();
     const beat = () => this.isPrepared && this.beatMs && this.board.beat(this.beatMs);

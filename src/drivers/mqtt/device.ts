@@ -249,6 +249,8 @@ export class MqttDevice implements Device {
         report(this.plant, point, this.absence ? new NoValue(this.absence.cause) : value);
       }
     });
+    for (const { member, value } of replayed || this.absence ? [] : values)
+      if (value !== undefined && !(value instanceof NoValue)) this.plant.messages.emit(member.point.name);
     this.news.emit();
     // A retained message comes with a connection, and `connected` speaks for that.
     const isBack = (topic === availability && !replayed && !hasValue) || (wasLost && !this.record.lost);

@@ -1,11 +1,15 @@
 import * as z from "zod";
 import type { Sliced } from "../../base/slices.ts";
+import { isRecord } from "../../base/text.ts";
+import type { Expression } from "../../conditions/expression.ts";
+import { round } from "../../conditions/functions.ts";
 import type { Path } from "../../config/document.ts";
 import { expression, namedBlocks, scalar, text } from "../../config/fields.ts";
 import { commonPointSettings, configuredValue, definePoint } from "../../plant/config.ts";
 import type { Point, Shape } from "../../plant/point.ts";
 import type { SiteScope } from "../../plant/site-scope.ts";
 import { blocksOf, type ConfiguredDriver } from "../driver.ts";
+import { COUNTER_KINDS, configureCounter, counterSettings } from "./counter-config.ts";
 import { keepComputed, VirtualDevice, type VirtualPoint } from "./device.ts";
 
 export const deviceSettings = z.strictObject({ driver: z.literal("virtual"), points: namedBlocks });
@@ -13,8 +17,21 @@ export const pointSettings = z.strictObject({
   initial: scalar.optional(),
   value: expression.optional(),
   states: z.array(text(64)).min(1).max(64).optional(),
+  decimals: z.int().min(0).max(9).optional(),
+  ...counterSettings.shape,
   ...commonPointSettings.shape,
 });
+
+const KINDS = ["initial", "value", ...COUNTER_KINDS] as const;
+const COUNTER = { noun: "this kind of counter", keys: ["write", "decimals", "reset"] };
+const OWN_KEYS: Record<(typeof KINDS)[number], { noun: string; keys: string[] }> = {
+  initial: { noun: "a setpoint", keys: ["write", "states"] },
+  value: { noun: "a computed point", keys: ["decimals"] },
+  on_time: COUNTER,
+  count: COUNTER,
+  increase: COUNTER,
+  integral: { ...COUNTER, keys: [...COUNTER.keys, "per"] },
+};
 
 const SHAPES: Record<"number" | "boolean" | "text", Shape> = {
   number: { kind: "number", min: -1e15, max: 1e15, stored: (value) => value },
@@ -38,7 +55,7 @@ export function* configureVirtual(given: ReadonlyMap<string, unknown>, scope: Si
     if (device === undefined) return;
     const path = ["devices", device, "points", name];
     if (trail.includes(name))
-      document.complain([...path, "value"], `depends on itself: ${[...trail, name].join(" → ")}`);
+      document.complain([...path, keyOfInput(block)], `depends on itself: ${[...trail, name].join(" → ")}`);
     if (begun.has(name)) return;
     begun.add(name);
     const member = configurePoint({ name, device }, block, scope, path, (input) => {
@@ -87,27 +104,51 @@ function configurePoint(
   const { document } = scope;
   const settings = document.parse(pointSettings, given, path);
   if (!settings) return undefined;
-  const { initial, value, states } = settings;
+  const { initial, states, decimals } = settings;
   const pointOf = (shape: Shape) => definePoint({ ...identity, shape, freshForMs: Infinity }, settings, document, path);
-  if ((initial === undefined) === (value === undefined)) {
-    return void document.complain(path, "needs either initial, for a setpoint, or value, for a computed point");
+  const [kind, other] = KINDS.filter((key) => settings[key] !== undefined);
+  if (!kind || other) {
+    const choices =
+      "initial, for a setpoint; value, for a computed point; or on_time, count, integral or increase, for a counter";
+    return void document.complain(path, `needs exactly one of these: ${choices}`);
   }
-  if (value === undefined) {
-    const isSwitch = /^(?:on|off|true|false)$/.test(String(initial));
-    const point = pointOf(
-      states
-        ? { kind: "state", states }
-        : SHAPES[isSwitch ? "boolean" : typeof initial === "number" ? "number" : "text"],
-    );
-    const accepted = configuredValue(point, initial ?? "", document, [...path, "initial"]);
-    return accepted === undefined ? undefined : { point: { ...point, initial: accepted }, initial: accepted };
+  const { noun, keys } = OWN_KEYS[kind];
+  for (const key of ["write", "states", "decimals", "reset", "per"] as const)
+    if (settings[key] !== undefined && !keys.includes(key))
+      document.complain([...path, key], `doesn't apply to ${noun}`);
+  if (kind === "initial") {
+    const point = pointOf(states ? { kind: "state", states } : shapeOf(initial));
+    point.initial = configuredValue(point, initial ?? "", document, [...path, "initial"]);
+    return point.initial === undefined ? undefined : { point };
   }
-  for (const key of ["write", "states"] as const) {
-    if (settings[key]) document.complain([...path, key], "doesn't apply to a computed point");
-  }
-  const draft = scope.expression(value, undefined, [...path, "value"]);
+  const source = settings[kind] ?? "";
+  const draft = scope.expression(source, undefined, [...path, kind]);
   const depth = Math.max(-1, ...(draft?.points ?? []).map(define)) + 1;
+  if (!draft) return undefined;
   // Now that its inputs have their types, it is checked against them.
-  const computed = draft && scope.expression(value, undefined, [...path, "value"]);
-  return computed?.type && { point: { ...pointOf(SHAPES[computed.type]), formula: computed }, computed, depth };
+  if (kind !== "value") {
+    const point = configureCounter(pointOf(SHAPES.number), kind, settings, scope, path);
+    return point && { point };
+  }
+  const formula = scope.expression(source, decimals === undefined ? undefined : "number", [...path, "value"]);
+  if (!formula?.type) return undefined;
+  const computed = decimals === undefined ? formula : roundedTo(decimals, formula);
+  return { point: { ...pointOf(SHAPES[formula.type]), formula }, computed, depth };
+}
+
+function keyOfInput(block: unknown): string {
+  return KINDS.find((key) => isRecord(block) && key in block) ?? "value";
+}
+
+function shapeOf(initial: unknown): Shape {
+  if (/^(?:on|off|true|false)$/.test(String(initial))) return SHAPES.boolean;
+  return typeof initial === "number" ? SHAPES.number : SHAPES.text;
+}
+
+function roundedTo(decimals: number, formula: Expression): Expression {
+  const evaluate: Expression["evaluate"] = (reader) => {
+    const exact = formula.evaluate(reader);
+    return exact === null ? null : round(Number(exact), decimals);
+  };
+  return { ...formula, evaluate };
 }

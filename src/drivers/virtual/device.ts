@@ -1,4 +1,4 @@
-import { type Cancel, isoTime } from "../../base/clock.ts";
+import { type Cancel, every, isoTime } from "../../base/clock.ts";
 import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
@@ -12,12 +12,14 @@ import type { Watcher } from "../../plant/watcher.ts";
 import type { Values } from "../../store/saved.ts";
 import type { Device, SiteAccess, WriteOptions } from "../driver.ts";
 import type { DeviceHealth } from "../health.ts";
+import { Counter, TICK_MS } from "./counter.ts";
 
 const SAVE_WAIT_MS = 8000;
 
-/** Setpoints, which are kept across restarts, and values computed from other points. */
+/** Setpoints and counters, which are kept across restarts, and values computed from other points. */
 export class VirtualDevice implements Device {
   private unwatch: Cancel[] = [];
+  private readonly counters = new Map<string, Counter>();
 
   constructor(
     readonly name: string,
@@ -35,18 +37,29 @@ export class VirtualDevice implements Device {
         else this.sample(member);
       }
     });
+    const counters = [...this.counters.values()];
+    const update = () => {
+      for (const counter of counters) counter.update();
+    };
+    for (const counter of counters) counter.start();
+    if (counters.length > 0) this.unwatch.push(every(this.services.clock, TICK_MS, update));
   }
 
   async refresh(points: readonly Point[]): Promise<void> {
     for (const member of this.members) if (points.some(({ name }) => name === member.point.name)) this.sample(member);
   }
 
-  async write({ name }: Point, value: Value, { signal, beforeSend, urgency }: WriteOptions): Promise<void> {
+  async write(point: Point, value: Value, { signal, beforeSend, urgency }: WriteOptions): Promise<void> {
     const { saved, plant } = this.parts;
     signal.throwIfAborted();
     beforeSend();
-    saved.set(SETPOINT_PREFIX + name, value);
-    plant.report(name, value);
+    const counter = this.counterOf(point);
+    if (counter) counter.set(Number(value));
+    else {
+      saved.set(SETPOINT_PREFIX + point.name, value);
+      plant.report(point.name, value);
+      plant.messages.emit(point.name);
+    }
     // A person's `done` must outlast a power cut. An alarm's write never waits for the disk.
     if (urgency === URGENCY.command) await atMost(this.services.clock, SAVE_WAIT_MS, saved.flush());
   }
@@ -65,17 +78,29 @@ export class VirtualDevice implements Device {
 
   close(): void {
     for (const cancel of this.unwatch) cancel();
+    for (const counter of this.counters.values()) counter.stop();
+  }
+
+  /** Made at its first use, since at a reload the counter before it is still counting when this device is opened. */
+  private counterOf(point: Point): Counter | undefined {
+    const { name, counter } = point;
+    return (
+      counter &&
+      this.counters.getOrInsertComputed(name, () => new Counter(point, counter, this.parts, this.services.clock))
+    );
   }
 
   private sample(member: VirtualPoint): void {
     const { plant, watcher } = this.parts;
-    if ("computed" in member) compute(member, plant, watcher);
+    const counter = this.counterOf(member.point);
+    if (counter) counter.report();
+    else if ("computed" in member) compute(member, plant, watcher);
     else plant.report(member.point.name, setpointOf(member.point, this.parts.saved));
   }
 }
 
 type Computed = { point: Point; computed: Expression; depth: number };
-export type VirtualPoint = Computed | { point: Point; initial: Value };
+export type VirtualPoint = Computed | { point: Point };
 
 function compute({ point, computed }: Computed, plant: Plant, watcher: Watcher): void {
   if (!watcher.isReady(computed)) return;

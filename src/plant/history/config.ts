@@ -10,7 +10,8 @@ export const historySettings = section({
   max_mb: z.number().min(1).max(100_000).default(256),
 });
 
-export type HistorySettings = z.output<typeof historySettings>;
+/** `isOff` is for the tests of a site, which read no history. */
+export type HistorySettings = z.output<typeof historySettings> & { isOff?: boolean };
 
 /** So that no site writes much more than a thousand rows a minute. */
 export function stepFor(points: number): number {

@@ -20,7 +20,7 @@ const ROWS_AT_ONCE = 2000;
 /** Recent changes in memory, roll-ups on disk, and every change around an alarm. */
 export class History {
   stepMs = 60_000;
-  private settings = historySettings.parse({});
+  private settings: HistorySettings = historySettings.parse({});
   private readonly tracks = new Map<string, { point: Point; track: Track }>();
   /** For each point: on the monotonic clock, until when it is wanted in detail; on the wall clock, what is saved. */
   private readonly details = new Map<string, { untilMs: number; savedMs: number }>();
@@ -65,6 +65,7 @@ export class History {
   }
 
   start(): void {
+    if (this.settings.isOff) return;
     const { clock } = this.services;
     const nowMs = clock.now();
     const intoMs = nowMs % this.stepMs;

@@ -103,6 +103,17 @@ export function merge(time: number, rollups: readonly Rollup[]): Rollup | undefi
   return { time, seconds, mean, min: lowest.min, min_at: lowest.min_at, max: highest.max, max_at: highest.max_at };
 }
 
+/** The values that are known to have been there, in order, each with its time. */
+export function readingsIn(rollups: readonly Rollup[]): [wallMs: number, value: number][] {
+  return rollups.flatMap(({ min, min_at, max, max_at }) => {
+    const extremes: [number, number][] = [
+      [min_at, min],
+      [max_at, max],
+    ];
+    return max_at < min_at ? extremes.reverse() : extremes;
+  });
+}
+
 interface Scale {
   /** The length of a roll-up, and of the finer steps that are wanted. */
   spanMs: number;

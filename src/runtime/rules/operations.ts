@@ -16,6 +16,7 @@ import type { SiteConfig } from "../config.ts";
 import type { ConfigEditor } from "../config-editor.ts";
 import type { Records } from "../records.ts";
 import type { Reflex } from "../reflex.ts";
+import { describeTests, type TestReport } from "../site-tests.ts";
 import { ruleFileOf } from "./drafting.ts";
 import { conflictsOf, readBack } from "./read-back.ts";
 
@@ -29,6 +30,7 @@ export interface RuleParts {
   runs: RunLog;
   configEditor: ConfigEditor;
   config(): SiteConfig;
+  test(config: SiteConfig): Promise<TestReport | undefined>;
 }
 
 /** The alarms and rules that a name stands for: one of them, or those of a file in `rules/`. With no name, all. */
@@ -83,6 +85,7 @@ export class RuleService {
           undefined,
           signal,
         );
+        test.message = [test.message, ...(await this.tried(drafted))].join("\n");
         const action = { tool: RULE_TOOL.name, arguments: given };
         if (rolloutFor(caller, config().agent.rollout) === "shadow")
           return {
@@ -158,6 +161,18 @@ export class RuleService {
       ...rules.list().map((rule) => ({ ...rule, file: origins.get(`rules.${rule.name}`) ?? "config.yaml" })),
       ...spoken,
     ];
+  }
+
+  /** What the site's tests say of a draft. Throws if it breaks one that passes without it. */
+  private async tried(drafted: SiteConfig): Promise<string[]> {
+    const { say } = this.services;
+    const { test, config } = this.parts;
+    const report = await test(drafted);
+    if (!report) return [];
+    const before = report.tests.every(({ passed }) => passed) ? undefined : await test(config());
+    const breaks = report.tests.some(({ passed }, at) => !passed && before?.tests[at]?.passed);
+    if (breaks) throw new Failure("tests_failed", say.breaksTests(describeTests(report, say)));
+    return [describeTests(report, say)];
   }
 
   private freeFile(name: string): string {

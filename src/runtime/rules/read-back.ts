@@ -1,5 +1,5 @@
 import { type AlarmConfig, stepsOf } from "../../automation/alarms/config.ts";
-import { describeRule, type RuleConfig } from "../../automation/rules/config.ts";
+import { describeRule, type RuleConfig, valuesOf } from "../../automation/rules/config.ts";
 import { type Step, setsOf } from "../../automation/steps/step.ts";
 import type { Wording } from "../../automation/steps/wording.ts";
 import type { Trigger } from "../../automation/triggers.ts";
@@ -19,7 +19,7 @@ export function readBack({ alarms, rules }: SiteConfig, names: readonly string[]
 
 function alarmWords({ name, condition, onDelayMs, onRaise, onClear }: AlarmConfig, wording: Wording): string {
   const { say } = wording;
-  const trigger = say.whenever(wording.condition(condition), onDelayMs > 0 ? wording.time(onDelayMs) : undefined);
+  const trigger = say.whenever(wording.condition(condition), onDelayMs ? wording.time(onDelayMs) : undefined);
   const held = [...new Set(setsOf(onRaise).map(({ point }) => wording.label(point)))];
   const ending =
     onClear.length > 0 ? say.thenClears(wording.steps(onClear)) : held.length > 0 && say.heldThenLeft(held);
@@ -37,12 +37,13 @@ function triggerWords(trigger: Trigger, wording: Wording): string {
     case "when":
       return say.whenever(
         wording.condition(trigger.condition),
-        trigger.forMs > 0 ? wording.time(trigger.forMs) : undefined,
+        trigger.forMs ? wording.time(trigger.forMs) : undefined,
       );
     case "alarm":
       return say.onAlarm(trigger.alarm);
     case "every":
       return say.eachPeriod(wording.time(trigger.periodMs));
+    case "report":
     case "calendar":
       return say.onSchedule(trigger.source);
   }
@@ -53,10 +54,7 @@ export function conflictsOf(config: SiteConfig, names: readonly string[], live: 
   const { say } = wording;
   const ofRule = (rule: RuleConfig): Sets => {
     if (rule.kind === "triggered") return setsOf([...rule.steps, ...rule.onFailure]);
-    return (rule.goal.kind === "follow" ? [rule.goal.value] : [rule.goal.on, rule.goal.off]).map((to) => ({
-      point: rule.point,
-      to,
-    }));
+    return rule.points.flatMap((point) => valuesOf(rule.goal).map((to) => ({ point, to })));
   };
   const all = [
     ...config.alarms.map((alarm) => {

@@ -1,11 +1,13 @@
 import { stepsOf } from "../../automation/alarms/config.ts";
-import { expressionsOf } from "../../automation/rules/config.ts";
+
 import type { Step } from "../../automation/steps/step.ts";
 import { Wording } from "../../automation/steps/wording.ts";
+import { triggerInputs } from "../../automation/triggers.ts";
 import { localStamp } from "../../base/calendar.ts";
 import { isoTime } from "../../base/clock.ts";
 import type { Services } from "../../base/services.ts";
 import { SimulatedClock } from "../../base/simulated-clock.ts";
+import { adjustable } from "../../conditions/expression.ts";
 import type { Change } from "../../plant/history/changes.ts";
 import type { Point, Value } from "../../plant/point.ts";
 import type { SiteConfig } from "../config.ts";
@@ -59,15 +61,20 @@ export function narrowed(config: SiteConfig, names: readonly string[]): { config
     const ofRules = config.rules
       .filter((rule) => rule.name === name)
       .flatMap((rule): Step["reads"][] => {
-        if (rule.kind === "maintained") return expressionsOf(rule.goal);
-        const { trigger } = rule;
-        return [
-          trigger.kind === "when" ? trigger.condition : { alarms: trigger.kind === "alarm" ? [trigger.alarm] : [] },
-          ...ofSteps(rule.steps),
-        ];
+        if (rule.kind === "triggered") {
+          const lasting = rule.trigger.kind === "when" ? adjustable(rule.trigger.forMs) : [];
+          return [triggerInputs(rule.trigger), ...lasting, ...ofSteps(rule.steps)];
+        }
+        const readsOutputs = rule.goal.kind === "loop" || rule.goal.kind === "group";
+        return [...rule.inputs, { points: readsOutputs ? rule.points : [] }];
       });
     for (const part of [
-      ...alarms.flatMap((alarm) => [alarm.condition, alarm.suppressWhen, ...ofSteps(stepsOf(alarm))]),
+      ...alarms.flatMap((alarm) => [
+        alarm.condition,
+        alarm.suppressWhen,
+        ...adjustable(alarm.onDelayMs, alarm.offDelayMs),
+        ...ofSteps(stepsOf(alarm)),
+      ]),
       ...ofRules,
     ])
       take(part ?? {});
@@ -77,7 +84,7 @@ export function narrowed(config: SiteConfig, names: readonly string[]): { config
     ...point,
     freshForMs: Infinity,
     isReplayed: true,
-    write: point.write && { ...point.write, interlock: undefined },
+    write: point.write && { ...point.write, interlock: undefined, verify: false },
   }));
   const only = <Named extends { name: string }>(all: readonly Named[]) => all.filter(({ name }) => wanted.has(name));
   return {

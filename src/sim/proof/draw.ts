@@ -1,27 +1,5 @@
+import type { Dice } from "../dice.ts";
 import { type Alarm, type Happening, type Level, type Output, type Site, type TimedHappening, VALUES } from "./plan.ts";
-
-/** Numbers that follow from a seed alone. */
-export class Dice {
-  private count = 0;
-
-  constructor(private readonly seed: number) {}
-
-  below(limit: number): number {
-    return Bun.hash.xxHash32(`${this.seed} ${this.count++}`) % limit;
-  }
-
-  chance(percent: number): boolean {
-    return this.below(100) < percent;
-  }
-
-  pick<Choice>(first: Choice, ...others: Choice[]): Choice {
-    return [first, ...others][this.below(others.length + 1)] as Choice;
-  }
-
-  sometimes<Value>(percent: number, value: Value): Value | undefined {
-    return this.chance(percent) ? value : undefined;
-  }
-}
 
 function times<Item>(count: number, make: (at: number) => Item): Item[] {
   return Array.from({ length: count }, (_, at) => make(at));

@@ -1,7 +1,7 @@
 import type { Clock } from "../../base/clock.ts";
 import { type Fate, type Request, SimulatedBus } from "../bus.ts";
+import type { Dice } from "../dice.ts";
 import type { Registers } from "../modbus-server.ts";
-import type { Dice } from "./draw.ts";
 import { FIRST_OUTPUT, LEVELS, type Site } from "./plan.ts";
 
 type Fault = "silent" | "noisy" | "refusing" | "reboot";

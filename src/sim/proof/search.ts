@@ -1,5 +1,6 @@
 import { giveWay } from "../../base/waiting.ts";
-import { Dice, drawHistory, drawSite } from "./draw.ts";
+import { Dice } from "../dice.ts";
+import { drawHistory, drawSite } from "./draw.ts";
 import { filesOf, type Site, type TimedHappening } from "./plan.ts";
 import { type Outcome, play } from "./trial.ts";
 

@@ -209,8 +209,8 @@ function compile(
   for (const point of plant.points) scope.add(point);
   const reader = new JobReader(scope, new Set(), ["steps"]);
   const steps = reader.read(document.root, ["steps"]);
-  if (scope.expressions.some(({ windows }) => windows.length > 0))
-    document.complain(["steps"], "can't use avg, min, max or rate over time");
+  if (scope.expressions.some(({ windows, timers }) => windows.length + timers.length > 0))
+    document.complain(["steps"], "can't use since, nor avg, min, max or rate over time");
   const problems = document.problems.map(({ message }) => message.replace(/\.$/, ""));
   if (problems.length > 0)
     throw new Failure("invalid_arguments", services.say.invalidArguments("plan", problems.slice(0, 3).join("; ")));

@@ -262,3 +262,9 @@ test("a device that stands by takes no line until it is written to", async () =>
   await refresh("siren");
   expect(plant.readBack("siren")).toBe(true);
 });
+
+test("a run in shadow drives no line", async () => {
+  const { device, lines, pass } = bench({ relay: output(0, { write: { safe: "off" } }) });
+  await Promise.all([device.startPolling(true), pass(3 * POLL_MS)]);
+  expect(lines[0]).toMatchObject({ isOutput: false, driven: [] });
+});

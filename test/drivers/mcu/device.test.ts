@@ -80,6 +80,13 @@ test("a one-shot read changes nothing on the board, and a pin that isn't set up 
   expect(new Set(rig.ops())).toEqual(new Set(["hello", "inspect", "gpio_get"]));
 });
 
+test("a run in shadow sets up no pin and arms no heartbeat", async () => {
+  using rig = await bench();
+  await rig.settle(rig.devices[0].startPolling(true));
+  await rig.clock.advance(10_000);
+  expect(new Set(rig.ops())).toEqual(new Set(["hello", "inspect"]));
+});
+
 test("a garbled hello doesn't pass for a board with no heartbeat", async () => {
   using rig = await bench({}, () =>
     rig.requests.length === 1 ? '{"op":"hello","capabilitiez":[],"result":"ok"}\n' : undefined,

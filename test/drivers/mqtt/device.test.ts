@@ -302,3 +302,13 @@ test("a leak sensor's first word after a start fires its rule, and the same word
   await runsAfter("wet");
   await until(async () => (await runsAfter()) === 2);
 });
+
+test("a rule on `report` runs for each message, though the value repeats", async () => {
+  const points = { action: { path: "action", type: "text" } };
+  const rules = { press: { trigger: { report: "action" }, steps: [{ log: "{{action}}" }] } };
+  await using site = await plugSite({ points }, undefined, { rules });
+  for (const action of ["single", "single", "double"]) await site.broker.publish("tele/plug/SENSOR", { action });
+  const notes = async () => (await site.get("log-list")).map(({ text }) => text);
+  await until(async () => (await notes()).includes("double"));
+  expect((await notes()).sort()).toEqual(["double", "single", "single"]);
+});

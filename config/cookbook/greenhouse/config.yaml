@@ -4,7 +4,7 @@ site: { name: Greenhouse, timezone: Europe/Berlin }
 devices:
   house:
     driver: modbus
-    url: ${PLC_URL}
+    url: tcp://127.0.0.1:5020
     poll: 2s
     points:
       air_temp:
@@ -25,7 +25,7 @@ devices:
       heat_by_night: { initial: 12, unit: °C, write: { min: 5, max: 18, auto: true } }
       daytime: { value: 'between("07:00", "20:00")' }
       # Shut at 24 °C and wide open at 29, in steps of a fifth, which spares the motor.
-      vent_wanted: { value: 'max(0, min(100, (avg(air_temp, "2m") - avg(air_temp, "2m") % 1 - 24) * 20))', unit: "%" }
+      vent_wanted: { value: 'curve(floor(avg(air_temp, "2m")), 24, 0, 29, 100)', unit: "%" }
 
 rules:
   heating:
@@ -65,4 +65,4 @@ alarms:
     on_raise: [{ set: water, to: off }, { notify: grower }]
 
 notifiers:
-  grower: { type: webhook, url: "${ON_CALL_URL}", body: "{{site}}: {{message}}", events: [device.lost] }
+  grower: { type: webhook, url: "http://127.0.0.1:8099/on-call", body: "{{site}}: {{message}}", events: [device.lost] }

@@ -4,7 +4,7 @@ site: { name: Server room, timezone: Europe/Berlin }
 devices:
   room:
     driver: modbus
-    url: ${PLC_URL}
+    url: tcp://127.0.0.1:5020
     points:
       rack1_temp:
         <<: &temp { table: input, type: int16, scale: 0.1, unit: °C, invalid: [0x8000] }
@@ -130,5 +130,5 @@ rules:
     off_when: supply_temp < 20
 
 notifiers:
-  on_call: { type: webhook, url: "${ON_CALL_URL}", events: [device.lost, output.failed] }
-  manager: { type: webhook, url: "${MANAGER_URL}" }
+  on_call: { type: webhook, url: "http://127.0.0.1:8099/on-call", events: [device.lost, output.failed] }
+  manager: { type: webhook, url: "http://127.0.0.1:8099/manager" }

@@ -4,7 +4,7 @@ site: { name: Pump station, timezone: Europe/Berlin }
 devices:
   plc:
     driver: modbus
-    url: ${PLC_URL}
+    url: tcp://127.0.0.1:5020
     points:
       tank_level: { table: input, address: 0, scale: 0.1, unit: "%", invalid: [0xFFFF], label: Tank level }
       suction: { table: input, address: 1, scale: 0.01, unit: bar, label: Suction pressure }
@@ -20,7 +20,6 @@ devices:
     points:
       start_level: { initial: 40, unit: "%", write: { min: 20, max: 60 } }
       stop_level: { initial: 85, unit: "%", write: { min: 70, max: 95 } }
-      duty: { initial: first, states: [first, second], write: {} }
       filling: { initial: off, write: { safe: off } }
 
 estop:
@@ -31,35 +30,13 @@ rules:
     set: filling
     on_when: tank_level < start_level
     off_when: tank_level > stop_level
-  run_pump1:
-    set: pump1
-    on_when: filling and not active(pump1_failed) and (duty == "first" or active(pump2_failed))
-  run_pump2:
-    set: pump2
-    on_when: filling and not active(pump2_failed) and (duty == "second" or active(pump1_failed))
-  share_the_wear:
-    trigger: { cron: "0 10 * * MON" }
-    steps:
-      - if: duty == "first"
-        then: [{ set: duty, to: second }]
-        else: [{ set: duty, to: first }]
-      - log: The duty pump is now the {{duty}}.
+  pumps:
+    stage: [pump1, pump2]
+    demand: filling
+    proof: { pump1: pump1_running, pump2: pump2_running }
+    rotate: each_start
 
 alarms:
-  pump1_failed:
-    <<: &failed
-      on_delay: 10s
-      latch: true
-      severity: high
-      runbook: Check the pump's overload relay. Then `reset` this alarm.
-    when: pump1 and not pump1_running
-    message: Pump 1 doesn't run
-    on_raise: [{ set: pump1, to: off }, { notify: on_call }, { diagnose: true }]
-  pump2_failed:
-    <<: *failed
-    when: pump2 and not pump2_running
-    message: Pump 2 doesn't run
-    on_raise: [{ set: pump2, to: off }, { notify: on_call }, { diagnose: true }]
   well_dry:
     point: suction
     below: 0.25
@@ -79,4 +56,4 @@ alarms:
     on_raise: [{ notify: on_call }]
 
 notifiers:
-  on_call: { type: webhook, url: "${ON_CALL_URL}", events: [device.lost, output.failed, estop.engaged] }
+  on_call: { type: webhook, url: "http://127.0.0.1:8099/on-call", events: [device.lost, output.failed, estop.engaged] }
