@@ -40,6 +40,7 @@ describe("parsing", () => {
     CALL.replace("60", "50+10"),
     CALL.replace("60", "6."),
     CALL.replace("60}}", "6\n</tool_call>"),
+    "read_point, point=level",
     'I will call write_point(point="fan", value=60) for you.',
     "write_point('fan', 60)",
     `I will not run ${CALL} because it is unsafe.`,

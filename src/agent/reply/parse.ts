@@ -139,7 +139,7 @@ function answerIn(text: string, objects: readonly unknown[], toolNames: readonly
   });
   if (isJson && wrapped === undefined) throw new Malformed("it is neither a call nor an answer");
   const answer = String(wrapped ?? text).trim();
-  const attempted = toolNames.some((name) => new RegExp(`${name}["']?\\s*[({]`).test(answer));
+  const attempted = toolNames.some((name) => new RegExp(`${name}["']?\\s*[({]|^${name}\\W+\\w+\\s*=`).test(answer));
   if (CALL_MARKUP.test(answer) || attempted) throw new Malformed("it holds part of a call");
   if (answer === "") throw new Malformed("it is empty");
   return answer;
