@@ -1,5 +1,7 @@
 // How much a meter has counted, from readings that may wrap, glitch, or come from another meter. Every figure of use comes from here.
+
 import * as z from "zod";
+import type { CounterRules } from "./point.ts";
 
 /** A value, and when it was first and last seen, on the wall clock. */
 const reading = z.object({ value: z.number(), fromMs: z.number(), untilMs: z.number() });
@@ -13,12 +15,17 @@ const OPEN_READINGS = 8;
 const OUT_OF_LINE = 1000;
 /** Nor is it ever doubted unless it adds this share of the reading. */
 const LEAP = 0.1;
-/** With no step to go by, a leap must also be this large, and multiply the reading by ten. */
-const LONE_LEAP = 10_000;
+/** A step that more than doubles the reading is doubted sooner: from this size, and this far out of line. */
+const DOUBLING = { least: 100, outOfLine: 20 };
+/** With no other step to go by, it waits for one if it is this large. */
+const LONE_DOUBLING = 1000;
 /** A reading that has stood for this long was more than a spike. */
 const SPIKE_MS = 15 * 60_000;
 /** A meter wraps from within this share of its end. */
 const NEAR_END = 0.01;
+
+/** A counter is reset at its next tick, and history keeps times to the second. */
+const RESET_LAG_MS = 2000;
 
 /** What was used between two moments. */
 export interface Use {
@@ -65,29 +72,33 @@ export class Meter {
   /** Where a glitch begins that this value ends, by coming back to just above an earlier reading. With none, the end. */
   private glitchStart(value: number, wallMs: number): number {
     const { readings } = this;
-    const last = readings.at(-1)?.value ?? 0;
-    const anchors = readings.filter((anchor, at) => {
-      const between = readings.slice(at + 1);
-      if (anchor.value > value || between.every((one) => one.value >= anchor.value && one.value <= value)) return false;
-      const [first = anchor] = between;
-      const isBrief = between.length === 1 && (first.value < anchor.value || wallMs - first.fromMs < SPIKE_MS);
-      // A meter that is back at 0 after counting has been reset.
-      const isNear = anchor.value !== 0 && value - anchor.value <= LEAP * Math.abs(value - last);
-      return isBrief || isNear;
-    });
+    const anchors = readings.filter(
+      (anchor, at) => anchor.value <= value && this.isGlitch(anchor, readings.slice(at + 1), value, wallMs),
+    );
     const nearest = anchors.toSorted((a, b) => a.value - b.value).at(-1);
     return nearest ? readings.indexOf(nearest) + 1 : readings.length;
+  }
+
+  /** Whether the readings between the anchor and this value were wrong, and no reset. */
+  private isGlitch(anchor: MeterReading, between: readonly MeterReading[], value: number, wallMs: number): boolean {
+    const [first] = between;
+    const values = between.map((one) => one.value);
+    if (!first || values.every((one) => one >= anchor.value && one <= value)) return false;
+    if (first.value < anchor.value) return !isSteadyClimb([...values, value]);
+    // A meter that is back at 0 after counting has been reset.
+    if (anchor.value === 0) return between.length === 1 && wallMs - first.fromMs < SPIKE_MS;
+    if (between.length <= 2 && values.every((one) => one > value)) return true;
+    const rise = first.value - anchor.value;
+    const isNear = value - anchor.value <= LEAP * Math.max(...values.map((one) => Math.abs(one - value)));
+    return isNear && rise > 3 * (this.explained(anchor, first) ?? 0);
   }
 
   private amountOf(from: MeterReading, to: MeterReading): number {
     const rise = to.value - from.value;
     const explained = this.explained(from, to);
-    if (rise > 0) {
-      const isLeap = rise > LEAP * Math.abs(from.value);
-      const isLoneLeap = from.value !== 0 && rise > LONE_LEAP && rise > 10 * from.value;
-      const isAnotherMeter = explained === undefined ? isLoneLeap : isLeap && rise > OUT_OF_LINE * explained;
-      return isAnotherMeter ? 0 : rise;
-    }
+    if (rise > 0) return isAnotherMeter(from.value, rise, explained) ? 0 : rise;
+    // A meter that sleeps reads 0 too, and only its next reading tells.
+    if (to.value === 0 && to === this.readings.at(-1)) return 0;
     const wrapped = overTheEnd(from.value, to.value);
     if (wrapped !== undefined && wrapped <= 100 * (explained ?? Infinity)) return wrapped;
     // A meter that was reset has counted up from 0 since.
@@ -107,6 +118,21 @@ export class Meter {
   }
 }
 
+/** Or the same one, as it wakes. */
+function isAnotherMeter(from: number, rise: number, explained: number | undefined): boolean {
+  const doubles = rise > Math.abs(from) && rise > DOUBLING.least;
+  if (explained === undefined) return doubles && rise > LONE_DOUBLING;
+  if (doubles) return rise > DOUBLING.outOfLine * explained;
+  return rise > LEAP * Math.abs(from) && rise > OUT_OF_LINE * explained;
+}
+
+/** As a meter counts up after a reset: in three rises or more, none of which is most of the way. */
+function isSteadyClimb(values: readonly number[]): boolean {
+  const rises = values.slice(1).map((value, at) => value - (values[at] ?? 0));
+  const whole = rises.reduce((sum, rise) => sum + rise, 0);
+  return rises.length >= 3 && rises.every((rise) => rise > 0 && rise <= whole / 2);
+}
+
 function sumOf(uses: readonly Use[]): number {
   return uses.reduce((sum, { amount }) => sum + amount, 0);
 }
@@ -123,16 +149,30 @@ function overTheEnd(from: number, to: number): number | undefined {
   return rises.length > 0 ? Math.min(...rises) : undefined;
 }
 
+type Readings = readonly (readonly [wallMs: number, value: number])[];
+
 /** What was used in a stretch, from readings in and around it. A step that crosses an end of it is shared by time. */
-export function useBetween(
-  readings: Iterable<readonly [wallMs: number, value: number]>,
-  fromMs: number,
-  toMs: number,
-): number {
+export function useBetween(readings: Readings, fromMs: number, toMs: number, counter?: CounterRules): number {
+  const uses = counter ? usesOfCounter(readings, counter) : usesOfMeter(readings);
+  return uses.reduce((sum, use) => sum + use.amount * shareOf(use, fromMs, toMs), 0);
+}
+
+function usesOfMeter(readings: Readings): Use[] {
   const meter = new Meter();
   const settled: Use[] = [];
   for (const [wallMs, value] of readings) meter.add(value, wallMs, settled);
-  return [...settled, ...meter.open].reduce((sum, use) => sum + use.amount * shareOf(use, fromMs, toMs), 0);
+  return [...settled, ...meter.open];
+}
+
+/** One of our own needs no guessing: it is known when it is reset, and any other fall takes back a glitch. */
+function usesOfCounter(readings: Readings, { reset }: CounterRules): Use[] {
+  let resetAtMs = -Infinity;
+  return readings.slice(1).map(([toMs, value], at) => {
+    const [fromMs, before] = readings[at] ?? [toMs, value];
+    if (resetAtMs + RESET_LAG_MS < fromMs) resetAtMs = reset?.next(fromMs - RESET_LAG_MS) ?? Infinity;
+    const isReset = value < before && resetAtMs <= toMs + RESET_LAG_MS;
+    return { amount: isReset ? value : value - before, fromMs: toMs, toMs };
+  });
 }
 
 /** How much of the first stretch lies in the second. */

@@ -3,7 +3,7 @@ import { type AgentSettings, agentSettings } from "../agent/config.ts";
 import { wordsSchema } from "../agent/language/words.ts";
 import { type AlarmConfig, configureAlarms } from "../automation/alarms/config.ts";
 import { configureRules, type RuleConfig } from "../automation/rules/config.ts";
-import { addProofAlarms } from "../automation/rules/group-config.ts";
+import { addProofAlarms, proofAlarmOf } from "../automation/rules/group-config.ts";
 import { BASIC_STEPS } from "../automation/steps/kinds.ts";
 import { StepReader } from "../automation/steps/reader.ts";
 import { Failure } from "../base/errors.ts";
@@ -185,7 +185,13 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     new Set(Object.keys(named.notifiers).filter((name) => !isPing(name))),
   );
   const alarms = yield* configureAlarms(alarmBlocks, reader);
-  for (const alarm of alarms) alarm.isOwn = proofs.has(alarm.name);
+  const formerProofs = new Map(
+    points.flatMap(({ name, was }) => (was ? [[proofAlarmOf(name), proofAlarmOf(was)] as const] : [])),
+  );
+  for (const alarm of alarms) {
+    alarm.isOwn = proofs.has(alarm.name);
+    if (alarm.isOwn) alarm.was ??= formerProofs.get(alarm.name);
+  }
   const formerNames = new Map([...points, ...alarms].flatMap(({ name, was }) => (was ? [[name, was] as const] : [])));
   const rules = yield* configureRules(named.rules, reader, formerNames);
   checkRenames(points, ({ device, name }) => ["devices", device, "points", name], document);

@@ -216,7 +216,7 @@ export class Gate {
       // 9. The stop, the claims and the limits once more, after every wait and last before the bytes leave.
       this.checkClaims(point, attempt, request);
       if (!isNeedless) limits.check(point, plant.value(name) ?? previous, value, ground);
-      tookManual ||= attempt.override === true && !manual.view(name);
+      tookManual ||= attempt.override === true && !manual.view(name) && !outputs.isShadowed(point);
       if (tookManual) manual.take(name, { who, channel, role }, undefined);
       leases.interrupt((lease) => lease.point === name && lease.run !== run && !lease.isHeld, true);
       if (leased) leases.claim(leased, name, value, true);

@@ -185,7 +185,8 @@ export class Outputs implements Writer {
     const reconciler = new Reconciler(first, this, this.parts, this.services);
     const unwatch = this.parts.plant.watch(first.name, (found) => {
       const { point } = reconciler;
-      if (output.writing || point.beats || this.isShadowed(point)) return;
+      if (output.writing || point.beats) return;
+      if (this.isShadowed(point)) return reconciler.onShadowedSample(found);
       reconciler.onSample(found);
       if (found === null || point.write.verify) this.parts.limits.seen(point, found);
       if (found === null || !point.write.verify) return;

@@ -217,6 +217,17 @@ export class Reconciler {
     }
   }
 
+  /** Another controller has the output. Each time that it leaves the winner's value, that would have been written. */
+  onShadowedSample(found: Value | null): void {
+    const { point, lastFound = null, target } = this;
+    if (found === null) return;
+    this.lastFound = found;
+    if (!wantsWrite(target) || !holdsValue(point, lastFound, target.value) || holdsValue(point, found, target.value))
+      return;
+    this.parts.claims.forget(point.name);
+    this.reconcileSoon();
+  }
+
   /** Follows a change of winner. */
   private retarget(): Claim | undefined {
     const { claims } = this.parts;

@@ -20,7 +20,7 @@ type Day = readonly [fromMs: number, toMs: number];
 /** Yesterday against the day before. Code does the sums. */
 export function comparisonTool({ plant, history, timezone }: HistoryParts, journal: Journal, { clock, say }: Services) {
   const ofPoint = async (name: string, days: readonly Day[]) => {
-    const { label, unit, stateClass } = plant.point(name);
+    const { label, unit, stateClass, counter } = plant.point(name);
     const isCounter = stateClass ? stateClass !== "measurement" : COUNTER.test(unit ?? "");
     const figureOf = async ([fromMs, toMs]: Day) => {
       const around = await history.read(name, fromMs - AROUND_MS, toMs + AROUND_MS, history.stepMs);
@@ -28,7 +28,7 @@ export function comparisonTool({ plant, history, timezone }: HistoryParts, journ
         fromMs,
         around.filter(({ time }) => time >= fromMs && time < toMs),
       );
-      const figure = isCounter ? useBetween(readingsIn(around), fromMs, toMs) : whole?.mean;
+      const figure = isCounter ? useBetween(readingsIn(around), fromMs, toMs, counter) : whole?.mean;
       return {
         figure: whole && Number(figure?.toPrecision(6)),
         isWhole: (whole?.seconds ?? 0) * 1000 > toMs - fromMs - HOUR_MS,

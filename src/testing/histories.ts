@@ -182,10 +182,10 @@ function leavesOf(node: Node): (string | number)[] {
   return isNegative && typeof number === "number" ? [-number] : leaves;
 }
 
-/** Just beside a limit, and well past it. */
+/** At a limit, just beside it, and well past it. */
 function around(limit: number): number[] {
   const size = Math.abs(limit) || 1;
-  return [-0.5, -0.02, 0.02, 0.5].map((share) => Number((limit + share * size).toPrecision(4)));
+  return [limit, ...[-0.5, -0.02, 0.02, 0.5].map((share) => Number((limit + share * size).toPrecision(4)))];
 }
 
 function quoted(value: Value): string {

@@ -108,6 +108,8 @@ class SuiteReader {
       const test = document.parse(testSettings, block, path);
       if (!test) return [];
       const own = this.shared(test, path);
+      if (!test.steps?.length && all.nevers.length + own.nevers.length === 0 && document.problems.length === 0)
+        document.complain(path, "has no steps and no never, so it would check nothing");
       return {
         name,
         file,

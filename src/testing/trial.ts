@@ -20,6 +20,8 @@ import type { Test } from "./suite.ts";
 /** For a start, an exit or a command. A task that is run may take longer, and goes on meanwhile. */
 const PATIENCE_MS = 60_000;
 const MAX_EXPLAINED = 3;
+/** These refusals are of a mistake in the test, and say nothing of the site. */
+const MISTAKES = ["invalid_arguments", "unknown_point", "not_found", "invalid_value", "read_only"];
 
 export interface Outcome {
   breach?: Breach;
@@ -158,7 +160,7 @@ class Trial {
     await this.pass(0);
     const error = reply?.ok === false ? reply.error : undefined;
     const refused = error !== undefined;
-    const isWrong = ["invalid_arguments", "unknown_point", "not_found"].includes(error?.code ?? "");
+    const isWrong = MISTAKES.includes(error?.code ?? "");
     const isRight = typeof wanted === "string" ? error?.code === wanted : wanted === refused && !isWrong;
     if (wanted === undefined || isRight) return { refused };
     const message = error
@@ -209,12 +211,15 @@ class Trial {
     return point?.write && field.isLost(point) ? null : field.values.get(name);
   }
 
-  /** What `own` has no value for, and all that isn't a value, comes from the daemon. */
+  /** A computed point is worked out from `own` too. Any other that it has no value for, and all that isn't a value, comes from the daemon. */
   private readerOf(own: (point: string) => Result | undefined): Reader {
     const daemon = () => this.connection.watcher;
-    return {
+    const formulas = new Map(
+      this.site.points.flatMap(({ name, formula }) => (formula ? [[name, formula] as const] : [])),
+    );
+    const reader: Reader = {
       value(point) {
-        const value = own(point);
+        const value = formulas.has(point) ? formulas.get(point)?.evaluate(reader) : own(point);
         if (value === undefined) return daemon()?.value(point) ?? null;
         return typeof value === "number" ? Math.round(value * 1e6) / 1e6 : value;
       },
@@ -226,6 +231,7 @@ class Trial {
       isActive: (alarm) => daemon()?.isActive(alarm) ?? null,
       today: () => daemon()?.today() ?? null,
     };
+    return reader;
   }
 
   private async failed(breach: Breach, played: Step[]): Promise<Outcome> {

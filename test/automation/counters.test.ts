@@ -40,6 +40,15 @@ describe("a meter", () => {
     ["a used meter that reads less", [7000, 7002, 1500, 1501, 1503], 5],
     ["a used meter that reads more", [7000, 7002, 52_000, 52_001, 52_003], 5],
     ["a reset of its own", [0, 20, 50, 0, 10], 60],
+    ["a stale value as it wakes", [7000, 0, 6990, 7002], 2],
+    ["a stale value after an hour", [7000, 7050, 0, 6900, 7100], 100],
+    ["a dip that counts along", [7000, 7001, 6990, 6995, 7002], 2],
+    ["a small spike that counts along", [7000, 7001, 7010, 7020, 7003], 3],
+    ["a start while it sleeps", [0, 7000, 7010, 7020], 20],
+    ["a new meter that starts at 0", [0, 50, 51], 51],
+    ["a night of 0 near its wrap", [9900, 9950, 0], 50],
+    ["a wrap through 0", [9900, 9950, 0, 10], 110],
+    ["a reset, and the same day again", [10, 20, 30, 0, 10, 20, 30, 40], 60],
     ["large steps", [100, 250, 600, 1000], 900],
   ])("with %s", (_, readings, use) => {
     expect(totals(readings).at(-1)).toBe(use);
@@ -47,6 +56,8 @@ describe("a meter", () => {
 
   test("a wild spike never shows in the total", () => {
     expect(totals([7000, 999_999, 7002])).toEqual([0, 0, 2]);
+    expect(totals([7000, 65_535, 7002])).toEqual([0, 0, 2]);
+    expect(totals([7000, 0, 6990, 7002])).toEqual([0, 0, 0, 2]);
     expect(totals([7000, 7001, 65_535, 7002])).toEqual([0, 1, 1, 2]);
   });
 
@@ -272,4 +283,22 @@ test.each([
   [{ value: "previous(level)" }, "needs a counter with a reset"],
 ])("%j is refused", (total, message) => {
   expect(problemsOf({ virtual: { total } })).toContain(message);
+});
+
+test("the use of a counter that resets is what it counted, however few its values", async () => {
+  const virtual = { starts: { count: "button", reset: "daily" } };
+  await using site = await bench({ virtual }, { start: "2026-03-01T23:55:00Z" });
+  for (const [starts, laterMs] of [
+    [0, 0],
+    [1, 86_000_000],
+    [2, 86_000_000],
+  ]) {
+    for (let count = 0; count < starts; count++) for (const level of [1, 0]) await site.set("discrete", 0, level);
+    await site.pass(70);
+    site.clock.wallMs += laterMs;
+    await site.pass(330);
+  }
+  const { message } = await site.get("call", { tool: "day_comparison", arguments: { point: "starts" } });
+  expect(message).toStartWith("starts: 2 used yesterday, against 1 the day before");
+  expect((await site.ask("starts yesterday?")).reply).toEndWith("it counted 2.");
 });

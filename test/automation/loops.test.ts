@@ -279,3 +279,17 @@ test.each([
 ])("%j with %j is refused", (pid, rule, message) => {
   expect(problemsOf(siteWith(pid, rule))).toContain(message);
 });
+
+test.each([
+  ["a sensor that keeps dropping out", [{ lose: "level" }, { restore: "level" }]],
+  ["restarts", [{ restart: "orderly" }]],
+])("%s adds nothing to a switch's share of its cycle", async (_, upset) => {
+  const site = {
+    virtual: { seconds: { on_time: "pump", unit: "s" } },
+    rules: { heat: { set: "pump", pid: { measure: "level", setpoint: 20, gain: 1, cycle: "10m" } } },
+  };
+  const steps = Array(9)
+    .fill([{ wait: "1m" }, ...upset])
+    .flat();
+  expect(await siteTest(site, { steps: [...steps, { expect: "abs(seconds - 120) < 2" }] })).toBeUndefined();
+});

@@ -229,7 +229,7 @@ test("the logbook keeps what people and the agent note, with no confirmation, an
 });
 
 test.each([
-  [{ rules: { r: { set: "pump", off_when: "level > 1" } } }, "needs on_when, or to"],
+  [{ rules: { r: { set: "pump", off_when: "level > 1" } } }, "needs on_when, to or pid"],
   [{ rules: { fill, cool: { set: "pump", on_when: "temp > 40" } } }, "is pump, which the rule fill keeps too"],
   [{ rules: { r: { set: "pump", to: "on" } } }, "must be { value: EXPRESSION }"],
   [{ rules: { r: { trigger: { every: 1, at: "07:00" }, steps: [{ log: "a" }] } } }, "needs exactly one of"],

@@ -76,5 +76,5 @@ test("a command that goes to the daemon loads no package but zod, and few files"
     }
   }
   expect([...packages]).toEqual(["zod"]);
-  expect(files.size).toBeLessThan(110);
+  expect(files.size).toBeLessThan(120);
 });

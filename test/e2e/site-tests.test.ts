@@ -75,6 +75,7 @@ test.each([
   ["tests:\n  a:\n    steps:\n      - lose: plk\n", /Did you mean plc/],
   ["tests:\n  a:\n    steps:\n      - command: backup /tmp/x\n", /is wrong/],
   ["tests:\n  a:\n    start: 2027-02-30\n", /must be a time/],
+  ["tests:\n  a: {}\n", /would check nothing/],
   ["", /must have 1 to 1000 tests/],
 ])("%j is refused before any test runs", async (tests, message) => {
   using box = siteWith(tests);
@@ -174,4 +175,50 @@ test("a run in shadow decides everything, and the device sees no write", async (
   await daemon.ended();
   expect(device.requests.length).toBeGreaterThan(0);
   expect(device.writes()).toEqual([]);
+});
+
+test("a run in shadow tells when the other controller disagrees, and leaves no loop's output or override behind", async () => {
+  using device = await scriptedDevice({ ...ROOM_REGISTERS, holding: [0, 40, 0] });
+  const pid = { measure: "rack3_temp", setpoint: 32.5, gain: 8, integral: "200ms", every: "50ms" };
+  const rules = { hold: { set: "fan1_speed", pid }, rest: { set: "pump", on_when: "rack3_temp > 90" } };
+  using box = installation(roomConfig(device.port, { rules }));
+  await using shadow = await box.daemon("--shadow");
+  await until(async () => (await box.json("rules")).result[0].loop.output === 100);
+  device.coil.set(0, 1);
+  await shadow.sees("rest would set pump from on to off.", "stderr");
+  await box.run("write", "pump", "on", "--override");
+  shadow.child.kill("SIGTERM");
+  await shadow.ended();
+  pid.integral = "1h";
+  writeFileSync(box.home.config, JSON.stringify(roomConfig(device.port, { rules })));
+  await using _ = await box.daemon();
+  expect((await box.json("status")).result.manual).toEqual([]);
+  const first = await until(() => device.requests.find(({ code }) => code === 6));
+  expect(first.operand).toBeLessThan(50);
+});
+
+test.each([
+  [
+    "a never on a computed point whose input is lost",
+    {
+      never: ["pump and bar < 1"],
+      given: { suction: 200 },
+      steps: [{ command: "write pump on" }, { lose: "suction" }, { set: { suction: 5 } }],
+    },
+    [],
+  ],
+  ["a refusal that is of a typo", { steps: [{ command: "write pump onn", refused: true }] }, []],
+  ["a search for a value that is compared with ==", { never: ["suction == 3"] }, ["--explore", "50"]],
+])("%s doesn't pass", async (_, it, words) => {
+  using box = siteWith(JSON.stringify({ tests: { it } }), { virtual: { bar: { value: "suction / 100" } } });
+  expect((await box.json("test", ...words)).error.code).toBe("tests_failed");
+});
+
+test("a backup has the tests", async () => {
+  using box = siteWith(FILLS);
+  using other = installation();
+  const file = join(box.home.folder, "site.tar.gz");
+  await box.run("backup", file);
+  await other.run("restore", file);
+  expect((await other.run("test")).stdout).toContain("1 passed");
 });

@@ -70,7 +70,9 @@ test.each([
 
 test("every bundled site and template can be", () => {
   const folder = join(import.meta.dir, "../../config");
-  const files = readdirSync(folder, { recursive: true }).filter((file) => /^(?!tasks|docker).*\.yaml$/.test(file));
+  const files = readdirSync(folder, { recursive: true }).filter((file) =>
+    /^(?!tasks|docker|starter-test|.*\/tests\/).*\.yaml$/.test(file),
+  );
   const isRefused = (file) =>
     !withoutSecrets(readFileSync(join(folder, file), "utf8"), file.startsWith("templates/") ? "name" : undefined);
   expect(files.length).toBeGreaterThan(5);

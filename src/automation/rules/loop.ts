@@ -21,7 +21,12 @@ const MAX_LATE_STEPS = 3;
 /** It writes no finer than this share of its range. */
 const RESOLUTION = 1e-4;
 
-const savedLoop = z.object({ output: z.number(), wallMs: z.number() });
+/** `output` is left out while it rests. */
+const savedLoop = z.object({
+  output: z.number().optional(),
+  wallMs: z.number(),
+  cycle: z.object({ forMs: z.number(), onForMs: z.number() }).optional(),
+});
 
 /** A loop while it runs. */
 interface Run {
@@ -46,8 +51,8 @@ export class Loop implements Controller {
   ) {}
 
   decide(nowMs: number): Decision | null {
-    const { plant, saved } = this.engine;
-    const { name, goal } = this.rule;
+    const { plant } = this.engine;
+    const { goal } = this.rule;
     const [sample, tuning] = [this.sample(), this.tuning()];
     if (!sample || !tuning) return null;
     const point = plant.point(this.rule.point);
@@ -66,18 +71,20 @@ export class Loop implements Controller {
     if (this.isOverridden || (isStuck && isDue)) pid.track(present, sample, tuning);
     if (!this.isOverridden && (isDue || isFirst))
       pid.step(sample, tuning, elapsedMs, this.mostChange(point, tuning, elapsedMs));
+    const pulseDueMs = pulses?.update(pid.output / 100, nowMs) ?? Infinity;
     if (isDue) {
       run.steppedAtMs = nowMs;
-      saved.setSoon(LOOP_PREFIX + name, { output: pid.output, wallMs: this.services.clock.now() });
+      this.save(pid.output, nowMs);
     }
-    const pulseDueMs = pulses?.update(pid.output / 100, nowMs) ?? Infinity;
     this.wanted = pulses ? pulses.isOn : this.valueFor(point, pid.output, present, tuning);
     return { values: [this.wanted], dueMs: Math.min(run.steppedAtMs + goal.everyMs, pulseDueMs), isRoutine: true };
   }
 
   rest(): void {
+    const nowMs = this.services.clock.monotonic();
+    this.run?.pulses?.update(0, nowMs);
+    this.save(undefined, nowMs);
     this.run = undefined;
-    this.engine.saved.setSoon(LOOP_PREFIX + this.rule.name, undefined);
   }
 
   because(): string {
@@ -104,6 +111,15 @@ export class Loop implements Controller {
     return { loop: { state: this.run ? running : "resting", ...values } };
   }
 
+  /** In shadow the plant doesn't answer, so the output means nothing to a later run. */
+  private save(output: number | undefined, nowMs: number): void {
+    if (!this.run) return;
+    const { pulses } = this.run;
+    const cycle = pulses && { forMs: nowMs - pulses.startMs, onForMs: pulses.onForMs };
+    const kept = this.engine.isShadow ? undefined : { output, cycle, wallMs: this.services.clock.now() };
+    this.engine.saved.setSoon(LOOP_PREFIX + this.rule.name, kept);
+  }
+
   private get isOverridden(): boolean {
     return this.engine.claims.above(this.rule.point, "rule") !== undefined;
   }
@@ -113,7 +129,8 @@ export class Loop implements Controller {
     const { cycleMs } = this.rule.goal;
     const seen = this.engine.plant.value(point.name);
     const kept = this.engine.saved.get(LOOP_PREFIX + this.rule.name, savedLoop);
-    const before = kept && Math.abs(this.services.clock.now() - kept.wallMs) < RESUME_MS ? kept.output : undefined;
+    const agoMs = this.services.clock.now() - (kept?.wallMs ?? 0);
+    const before = Math.abs(agoMs) < RESUME_MS ? kept?.output : undefined;
     const present = typeof seen === "number" ? seen : biasOf(tuning);
     const isUnderWay =
       present > tuning.min && !isResting(point, present) && (tuning.integralMs > 0 || before !== undefined);
@@ -123,7 +140,8 @@ export class Loop implements Controller {
     // A ramp starts where the output is.
     if (typeof seen === "number") pid.output = seen;
     const { minOnMs = 0, minOffMs = 0 } = point.write ?? {};
-    const pulses = cycleMs === undefined ? undefined : new TimeProportion({ cycleMs, minOnMs, minOffMs }, nowMs);
+    const cycle = kept?.cycle && { startMs: nowMs - agoMs - kept.cycle.forMs, onForMs: kept.cycle.onForMs };
+    const pulses = cycleMs === undefined ? undefined : new TimeProportion({ cycleMs, minOnMs, minOffMs }, nowMs, cycle);
     return { pid, pulses, steppedAtMs: nowMs, followedAtMs: nowMs, seen, present };
   }
 

@@ -87,17 +87,23 @@ export function biasOf({ min, max }: Tuning): number {
 /** Makes a switch of a share: at most one pulse in each cycle. What the minimum times add or take is made up later. */
 export class TimeProportion {
   isOn = false;
-  private startMs: number;
+  startMs: number;
+  onForMs: number;
   private atMs: number;
-  private onForMs = 0;
   private wantedMs = 0;
   private owedMs = 0;
+  private isFirst = true;
 
+  /** With `cycle`, it goes on with one that was cut short, so that each new start doesn't bring a whole pulse. */
   constructor(
     private readonly times: { cycleMs: number; minOnMs: number; minOffMs: number },
     nowMs: number,
+    cycle?: { startMs: number; onForMs: number },
   ) {
-    this.startMs = this.atMs = nowMs;
+    const isUnderWay = cycle !== undefined && cycle.startMs <= nowMs && nowMs < cycle.startMs + times.cycleMs;
+    this.atMs = nowMs;
+    this.startMs = isUnderWay ? cycle.startMs : nowMs;
+    this.onForMs = isUnderWay ? cycle.onForMs : 0;
   }
 
   /** `share` is from 0 to 1. Gives when to call again. */
@@ -113,7 +119,8 @@ export class TimeProportion {
     if (share <= 0 || share >= 1) this.owedMs = 0;
     this.wantedMs = share * cycleMs + this.owedMs;
     const pulseMs = this.pulseMs();
-    const mayPulse = this.isOn || this.onForMs === 0;
+    const mayPulse = this.isOn || this.onForMs === 0 || this.isFirst;
+    this.isFirst = false;
     this.isOn = mayPulse && pulseMs - this.onForMs >= 1;
     const endMs = this.startMs + cycleMs;
     return this.isOn ? Math.min(endMs, nowMs + pulseMs - this.onForMs) : endMs;

@@ -17,6 +17,7 @@ export const controlEn = {
     increase: (input: string) => `it adds up how far ${input} rises`,
   },
   counted: (how: string, since: string) => `Since ${since}, ${how}.`,
+  countedIn: (label: string, stretch: string, amount: string) => `${label}, ${stretch}: it counted ${amount}.`,
   loopHolds: (measure: string, setpoint: string, output: string, cycle?: string | 0) =>
     `holding ${measure} at ${setpoint} takes ${output}${cycle ? ` of each ${cycle}` : ""}`,
   groupRuns: (count: number, demand: string | undefined, running: readonly string[]) =>

@@ -17,6 +17,7 @@ export const controlZh: typeof controlEn = {
     increase: (input) => `累计 ${input} 的增量`,
   },
   counted: (how, since) => `自 ${since} 起${how}。`,
+  countedIn: (label, stretch, amount) => `${stretch}，${label} 累计 ${amount}。`,
   loopHolds: (measure, setpoint, output, cycle) =>
     `将 ${measure} 保持在 ${setpoint} 需要${cycle ? `每 ${cycle} 的` : ""} ${output}`,
   groupRuns: (count, demand, running) =>

@@ -83,6 +83,7 @@ export class Counter {
     this.advance();
     this.total = total;
     this.period.unseenMs = 0;
+    this.meter = new Meter(this.meter.readings.slice(-1));
     this.parts.saved.set(COUNTER_PREFIX + this.point.name, this.snapshot());
     this.report();
   }

@@ -9,12 +9,13 @@ import type { Services } from "../../base/services.ts";
 import { flatMapSliced, inSlices } from "../../base/slices.ts";
 import { local } from "../../base/style.ts";
 import { duration, moment } from "../../config/fields.ts";
+import { useBetween } from "../meter.ts";
 import { pointName } from "../operations.ts";
 import type { Plant } from "../plant.ts";
 import type { Point } from "../point.ts";
 import { formatValue } from "../values.ts";
 import type { History } from "./history.ts";
-import { merge, valueFrom } from "./track.ts";
+import { merge, readingsIn, valueFrom } from "./track.ts";
 
 export interface HistoryParts {
   plant: Plant;
@@ -145,6 +146,11 @@ async function describePast(
   const trend = trendOf([...rollups.map((one) => one.mean), ...(latest === undefined ? [] : [latest])]);
   const { min, max, min_at, max_at, mean } = whole;
   const result = { min, min_at: isoTime(min_at), max, max_at: isoTime(max_at), mean: round(mean), first, last, trend };
+  if (point.counter) {
+    const before = await history.read(point.name, fromMs - stepMs, fromMs, stepMs);
+    const counted = Number(useBetween(readingsIn([...before, ...rollups]), fromMs, toMs, point.counter).toFixed(3));
+    return { message: say.countedIn(point.label, stretch, show(counted)), result: { ...result, counted } };
+  }
   if (shape.kind === "boolean")
     return { message: say.pastShare(point.label, stretch, Math.round(mean * 100), show(last)), result };
   if (shape.kind === "state") return { message: say.pastStates(point.label, stretch, show(first), show(last)), result };
