@@ -15,24 +15,55 @@ devices:
     poll: 250ms
     points:
       rack1_temp:
-        { label: Rack 1 temperature, table: input, address: 0, type: int16, scale: 0.1, unit: °C, invalid: [0x8000] }
-      rack2_temp:
-        { label: Rack 2 temperature, table: input, address: 1, type: int16, scale: 0.1, unit: °C, invalid: [0x8000] }
-      rack3_temp:
-        { label: Rack 3 temperature, table: input, address: 2, type: int16, scale: 0.1, unit: °C, invalid: [0x8000] }
+        <<: &temp { table: input, type: int16, scale: 0.1, unit: °C, invalid: [0x8000], area: Racks }
+        label: Rack 1 temperature
+        address: 0
+      rack2_temp: { <<: *temp, label: Rack 2 temperature, address: 1 }
+      rack3_temp: { <<: *temp, label: Rack 3 temperature, address: 2 }
       rack1_fan:
-        { label: Rack 1 fan, table: holding, address: 0, unit: "%", write: &fan { min: 0, max: 100, safe: 100 } }
-      rack2_fan: { label: Rack 2 fan, table: holding, address: 1, unit: "%", write: *fan }
-      rack3_fan: { label: Rack 3 fan, table: holding, address: 2, unit: "%", write: *fan }
-      tank_level: { label: Tank level, aliases: [condensate level], table: input, address: 3, unit: "%" }
-      pump: { label: Pump, aliases: [drain pump], table: coil, address: 0, write: { safe: off } }
-      door: { label: Door, table: holding, address: 3, states: { 0: locked, 1: unlocked }, write: { risk: high } }
+        {
+          label: Rack 1 fan,
+          area: Racks,
+          table: holding,
+          address: 0,
+          unit: "%",
+          write: &fan { min: 0, max: 100, safe: 100 },
+        }
+      rack2_fan: { label: Rack 2 fan, area: Racks, table: holding, address: 1, unit: "%", write: *fan }
+      rack3_fan: { label: Rack 3 fan, area: Racks, table: holding, address: 2, unit: "%", write: *fan }
+      tank_level: { label: Tank level, area: Cooler, aliases: [condensate level], table: input, address: 3, unit: "%" }
+      pump: { label: Pump, area: Cooler, aliases: [drain pump], table: coil, address: 0, write: { safe: off } }
+      door:
+        {
+          label: Door,
+          area: Floor,
+          table: holding,
+          address: 3,
+          states: { 0: locked, 1: unlocked },
+          write: { risk: high },
+        }
+      supply_air: { <<: *temp, label: Supply air, area: Cooler, address: 4 }
+      water_valve: { label: Chilled water valve, area: Cooler, table: holding, address: 4, unit: "%", write: *fan }
+  settings:
+    driver: virtual
+    points:
+      supply_target: { label: Supply air setpoint, area: Cooler, initial: 18, unit: °C, write: { min: 14, max: 24 } }
   io:
     driver: mcu
     port: "${DEMO_MCU}"
     points:
-      leak: { label: Leak sensor, pin: 4, mode: input }
-      siren: { label: Siren, pin: 17, mode: output, write: { safe: off } }
+      leak: { label: Leak sensor, area: Floor, pin: 4, mode: input }
+      siren: { label: Siren, area: Floor, pin: 17, mode: output, write: { safe: off } }
+
+rules:
+  hold_supply_air:
+    set: water_valve
+    pid: { measure: supply_air, setpoint: supply_target, gain: 6, integral: 10s, action: direct }
+
+pages:
+  Overview:
+    Racks: [rack1_temp, rack2_temp, rack3_temp]
+    Cooling: [water_valve, supply_target, rack3_fan]
 
 alarms:
   water_leak:
@@ -43,7 +74,7 @@ alarms:
     on_raise: [{ set: siren, to: on }]
     on_clear: [{ set: siren, to: off }]
   rack1_hot:
-    <<: &hot { above: 40, deadband: 2, on_delay: 1s, severity: high }
+    <<: &hot { above: 40, deadband: 2, on_delay: 1s, severity: high, runbook: Check its fan and its load. }
     point: rack1_temp
     message: Rack 1 is overheating
     on_raise: [{ set: rack1_fan, to: 100 }]

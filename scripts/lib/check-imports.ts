@@ -2,6 +2,8 @@
 // each other in a circle, even for a type.
 import { dirname, join, relative } from "node:path";
 
+/** These use nothing of Bun's. */
+const FOR_BROWSERS = ["base/text.ts", "base/csv.ts", "safety/audit-columns.ts"];
 const root = process.argv[2] ?? ".";
 const architecture = await Bun.file(join(root, "docs/architecture.md")).text();
 const order = [...architecture.matchAll(/^\| `(\w+)\/` +\|/gm)].map(([, folder]) => folder);
@@ -18,7 +20,7 @@ for await (const file of new Bun.Glob("**/*.{ts,tsx}").scan(source)) {
     const target = relative(source, join(source, dirname(file), specifier));
     imports.getOrInsert(file, []).push(target);
     const isType = new RegExp(`import type [^;]*"${RegExp.escape(specifier)}"`).test(text);
-    if (file.startsWith("web/") && !target.startsWith("web/") && !isType)
+    if (file.startsWith("web/") && !target.startsWith("web/") && !isType && !FOR_BROWSERS.includes(target))
       problems.push(`src/${file} may take only types from ${target}`);
     if (target.startsWith("../skills/") && file.startsWith("skills/")) continue;
     if (target.startsWith("..") || rankOf(target) > rankOf(file))

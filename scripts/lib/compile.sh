@@ -10,7 +10,8 @@ compile() {
   mkdir -p dist/web
   bun build src/web/main.tsx --production --metafile=dist/web/bundled.json --outfile dist/web/app.js >/dev/null
   mv dist/web/app.js dist/web/app.js.asset
-  for file in index.html style.css icon.svg; do cp "src/web/$file" "dist/web/$file.asset"; done
+  bun build src/web/style.css --minify >dist/web/style.css.asset
+  for file in index.html icon.svg; do cp "src/web/$file" "dist/web/$file.asset"; done
 
   # Splitting keeps a feature's code out of memory until it is imported.
   # `serialport` stays out: modbus-serial only tries to load it, and its native addon crashes Bun.

@@ -1,4 +1,5 @@
 // The JSON Schema of config.yaml, from the schemas that load it. Those take each block apart, so here they are joined.
+
 import * as z from "zod";
 import { agentSettings } from "../../src/agent/config.ts";
 import { alarmSettings, escalation } from "../../src/automation/alarms/config.ts";
@@ -24,6 +25,7 @@ import { modelSettings } from "../../src/models/config.ts";
 import { notifierSettings } from "../../src/outbox/config.ts";
 import { historySettings } from "../../src/plant/history/config.ts";
 import { runtimeSettings, sections, siteSettings, stopSettings } from "../../src/runtime/config.ts";
+import { pageSettings } from "../../src/runtime/pages.ts";
 import { skillSettings } from "../../src/skills/config.ts";
 import { rolloutSettings } from "../../src/tasks/config.ts";
 
@@ -84,6 +86,7 @@ export const CONFIG_SCHEMA = {
     skills: json(skillSettings),
     console: json(consoleSettings),
     http: json(httpSettings),
+    pages: json(pageSettings),
     wecom: json(wecomSettings),
     rollout: json(rolloutSettings),
     notifiers: named(json(notifierSettings)),

@@ -43,14 +43,19 @@ export const agentCommands = [
     operands: "TEXT…",
     flags: { conversation: { value: "NAME", help: "go on from the earlier turns of this name" } },
     examples: ['ask "rack 3 temperature?"', 'ask "give rack 2 more air, say 70" --conversation night --verbose'],
-    input: () => z.strictObject({ text: z.string().trim().min(1), conversation: z.string().min(1).max(64).optional() }),
+    input: () =>
+      z.strictObject({
+        text: z.string().trim().min(1),
+        conversation: z.string().min(1).max(64).optional(),
+        detach: z.boolean().optional(),
+      }),
     role: "viewer",
     delegates: true,
     proposes: true,
     waitsForModel: true,
     timeoutMs: null,
     confirms: true,
-    async run({ text, conversation }, { agent, estop, service, config, channels, say }, call): Promise<Answer> {
+    async run({ text, conversation, detach }, { agent, estop, service, config, channels, say }, call): Promise<Answer> {
       const { stopIn, mentionOf } = await import("./language/stop.ts");
       const stop = await inSlices(stopIn(text.slice(0, MAX_REQUEST_CHARS), config().site.words), { isUrgent: true });
       const box = stop === "engage" ? channels.peers.find(({ name }) => mentionOf(name, text))?.name : undefined;
@@ -64,9 +69,11 @@ export const agentCommands = [
       }
       if (text.length > MAX_REQUEST_CHARS) throw new Failure("too_large", say.tooLong(MAX_REQUEST_CHARS));
       const dispatch: Dispatch = (...given) => service.dispatch(...given);
-      return answerOf(await agent().ask({ text, conversation, stop, dispatch }, call));
+      const signal = detach ? new AbortController().signal : call.signal;
+      return answerOf(await agent().ask({ text, conversation, stop, dispatch }, { ...call, signal }));
     },
-    returns: "`{reply, run, actions: [{tool, arguments, status, approval?, message, error?}], question?}`",
+    returns:
+      "`{reply, run, actions: [{tool, arguments, status, approval?, message, error?}], question?}`. With `detach`, the run goes on if the caller goes away.",
     print: answerView,
   }),
   command({

@@ -129,7 +129,7 @@ export class Run {
     const entry = { stage, at_ms: this.elapsedMs(), ...JSON.parse(JSON.stringify(details, clean)) };
     this.trace.push(entry);
     this.services.log.debug("run.step", { run: this.id, ...entry });
-    this.show({ kind: "trace", entry });
+    this.show({ kind: "trace", entry, run: this.id });
   }
 
   elapsedMs(): number {

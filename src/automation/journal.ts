@@ -68,12 +68,12 @@ export class Journal {
   }
 
   /** The latest first. */
-  async changes(alarms: readonly string[], fromMs: number, limit: number) {
+  async changes(alarms: readonly string[], { fromMs, toMs }: { fromMs: number; toMs: number }, limit: number) {
     await this.saved.settled();
     const sql = `SELECT time, alarm, event FROM alarm_log
-      WHERE time >= ? AND alarm IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?`;
+      WHERE time >= ? AND time < ? AND alarm IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?`;
     return await this.store.run<{ time: number; alarm: string; event: "raised" | "cleared" }>([
-      [sql, fromMs, JSON.stringify(alarms), limit],
+      [sql, fromMs, toMs, JSON.stringify(alarms), limit],
     ]);
   }
 }

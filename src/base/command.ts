@@ -78,7 +78,7 @@ export interface Command<Parts = never, Input = unknown, Result = unknown>
   /** The most rows that it gives for these unchecked arguments, if that isn't their `limit`. Many wait for memory. */
   rows?(given: Record<string, unknown>, sitePoints: number): number;
   /** The columns of a shell's `--csv`. With `isPaged` it takes `after` and `limit`, and is given whole unless limited. */
-  csv?: { columns: readonly string[]; isPaged?: boolean };
+  csv?: { columns(given: object): readonly string[]; isPaged?: boolean };
   /** It is about the daemon's state, so the command line doesn't run it alone. */
   needsDaemon?: boolean;
   /** At a terminal, the command line asks for the confirmation that it leaves pending. */

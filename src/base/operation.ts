@@ -52,7 +52,8 @@ export function riskOf(name: string, declared: Operation["risk"]): Operation["ri
 export type TraceEntry = { stage: string; at_ms: number } & Record<string, unknown>;
 
 /** What a caller sees before the result. `retract` withdraws the text so far. */
-export type Progress = { kind: "text"; text: string } | { kind: "retract" } | { kind: "trace"; entry: TraceEntry };
+export type Progress =
+  { kind: "text"; text: string } | { kind: "retract" } | { kind: "trace"; entry: TraceEntry; run: string };
 
 /** A person's yes to a plan, which stands for each step that it showed. */
 export interface Consent {

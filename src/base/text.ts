@@ -105,3 +105,8 @@ export function canonicalJson(value: unknown): string {
     isRecord(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => (a < b ? -1 : 1))) : inner;
   return JSON.stringify(value ?? null, sorted);
 }
+
+/** A figure without the noise of its arithmetic: seven digits, but never fewer than three decimals. */
+export function readable(value: number): number {
+  return Number(Math.abs(value) < 10_000 ? value.toPrecision(7) : value.toFixed(3));
+}

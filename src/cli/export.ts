@@ -16,9 +16,9 @@ async function rowsOf(name: CommandName, given: object, session: Session): Promi
 }
 
 /** Of a command that takes `after` and `limit`, and whose rows have an `id`. */
-async function* pagesOf(name: CommandName, session: Session): AsyncGenerator<Row[]> {
+async function* pagesOf(name: CommandName, session: Session, given = {}): AsyncGenerator<Row[]> {
   for (let after: unknown = 0; ; ) {
-    const page = await rowsOf(name, { after, limit: ROWS_A_PAGE }, session);
+    const page = await rowsOf(name, { ...given, after, limit: ROWS_A_PAGE }, session);
     if (page.length === 0) return;
     yield page;
     after = page.at(-1)?.id;
@@ -26,13 +26,15 @@ async function* pagesOf(name: CommandName, session: Session): AsyncGenerator<Row
 }
 
 export async function exportCsv(
-  { name, columns, isPaged }: NonNullable<Command["csv"]> & { name: CommandName },
+  { name, columns: columnsFor, isPaged }: NonNullable<Command["csv"]> & { name: CommandName },
   given: object,
   session: Session,
   { out, json, flags }: Invocation,
 ): Promise<Outcome> {
   if (json) throw new Failure("usage", "Give --csv or --json, not both.");
-  const pages = isPaged && flags.limit === undefined ? pagesOf(name, session) : [await rowsOf(name, given, session)];
+  const columns = columnsFor(given);
+  const pages =
+    isPaged && flags.limit === undefined ? pagesOf(name, session, given) : [await rowsOf(name, given, session)];
   // It goes with the first page, so that a refusal leaves no output.
   let heading = csvLine(columns);
   for await (const page of pages) {

@@ -13,7 +13,7 @@ const MAX_ACTIONS = 4;
 
 export interface EpisodeParts {
   memories(): Memories;
-  audit: Pick<Audit, "latest">;
+  audit: Pick<Audit, "page">;
   notesSince(wallMs: number): Promise<{ who: string; text: string }[]>;
 }
 
@@ -74,7 +74,10 @@ export class Episodes {
     if (!raise) return;
     const [timeMs, seconds] = [clock.now(), (clock.monotonic() - raise.atMs) / 1000];
     const gather = async () => {
-      const [records, notes] = await Promise.all([this.parts.audit.latest(200), this.parts.notesSince(raise.wallMs)]);
+      const [records, notes] = await Promise.all([
+        this.parts.audit.page({ limit: 200 }),
+        this.parts.notesSince(raise.wallMs),
+      ]);
       const writes = records.filter(
         ({ operation, status, unchanged, time }) =>
           operation === "write" && status === "done" && !unchanged && Date.parse(time) >= raise.wallMs,

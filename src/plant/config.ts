@@ -14,6 +14,7 @@ const writeSettings = z.strictObject({
     .union([z.boolean(), z.tuple([z.number(), z.number()])], { error: "must be true, or a range such as [40, 100]" })
     .default(false),
   risk: z.enum(["low", "high"]).default("low"),
+  role: z.enum(["operator", "admin"]).optional(),
   verify: z.boolean().default(true),
   always: z.boolean().default(false),
   budget: z.strictObject({ writes: z.int().min(1).max(10_000), per: duration("1s", "366d") }).optional(),
@@ -31,6 +32,7 @@ export const commonPointSettings = z.strictObject({
   label: text().optional(),
   area: text().optional(),
   aliases: z.array(text()).max(16).default([]),
+  hidden: z.boolean().optional(),
   unit: text(24).optional(),
   state_class: z.enum(STATE_CLASSES).optional(),
   write: writeSettings.optional(),
@@ -44,17 +46,18 @@ export function definePoint(
   document: ConfigDocument,
   path: Path,
 ): Point {
-  const { label = fromDriver.name, was, area, aliases, unit, write } = settings;
-  const point: Point = { ...fromDriver, was, label, area, aliases, unit, stateClass: settings.state_class };
+  const { label = fromDriver.name, was, area, aliases, hidden, unit, write } = settings;
+  const point: Point = { ...fromDriver, was, label, area, aliases, hidden, unit, stateClass: settings.state_class };
   if (point.stateClass && point.shape.kind !== "number")
     document.complain([...path, "state_class"], `is for numbers, and this point is a ${point.shape.kind}`);
   if (!write) return point;
-  const { min, max, auto, risk, verify, always, safe, budget } = write;
+  const { min, max, auto, risk, role, verify, always, safe, budget } = write;
   point.write = {
     min,
     max,
     auto,
     risk,
+    role,
     verify,
     always,
     onExit: write.on_exit,

@@ -1,5 +1,7 @@
 // A condition with its live values, such as `level (32 %) < fill_from (40 %)`.
+
 import type { Messages } from "../base/messages/en.ts";
+import { readable } from "../base/text.ts";
 import { evaluatePart } from "../conditions/compile.ts";
 import type { Expression, Reader } from "../conditions/expression.ts";
 import { readsMoreThanValues } from "../conditions/functions.ts";
@@ -46,7 +48,7 @@ export function explain(
         const call = `${node.name}(${operands.join(", ")})`;
         if (isOfValues) return call;
         const result = resultOf(node);
-        return `${call} (${typeof result === "number" ? Number(result.toPrecision(6)) : (result ?? say.noValue)})`;
+        return `${call} (${typeof result === "number" ? readable(result) : (result ?? say.noValue)})`;
       }
       case "operator": {
         const { operator, operands } = node;

@@ -36,6 +36,8 @@ export interface WriteRules {
   /** What the agent may write without asking. */
   auto: boolean | readonly [number, number];
   risk: "low" | "high";
+  /** The least role of a person, an agent or a task that writes it. */
+  role?: "operator" | "admin";
   verify: boolean;
   /** It is sent even when the device already has the value. */
   always: boolean;
@@ -80,6 +82,8 @@ export interface Point {
   label: string;
   area?: string;
   aliases: readonly string[];
+  /** The browser console lists it only where it is asked for by name. */
+  hidden?: boolean;
   unit?: string;
   stateClass?: StateClass;
   shape: Shape;

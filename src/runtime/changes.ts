@@ -18,7 +18,7 @@ export interface Fingerprints extends Record<(typeof KINDS)[number], Prints> {
 }
 
 /** No driver looks at these. */
-const COSMETIC = ["was", "label", "area", "aliases"];
+const COSMETIC = ["was", "label", "area", "aliases", "hidden"];
 const TIMING = ["points", "poll", "timeout", "heartbeat"];
 
 function printOf(value: unknown): string {

@@ -19,6 +19,8 @@ import { taskCommands } from "../tasks/operations.ts";
 import { rolloutCommands } from "../tasks/rollout/operations.ts";
 import { catalogueCommands } from "./catalogue.ts";
 import { pointCommands } from "./describe.ts";
+import { markCommands } from "./marks.ts";
+import { pageCommands } from "./pages.ts";
 import { reloadCommands } from "./reload-commands.ts";
 import { ruleCommands } from "./rules/commands.ts";
 import { statusCommands } from "./status.ts";
@@ -31,6 +33,8 @@ export const DEFINITIONS = [
   ...historyCommands,
   ...whyCommands,
   ...pointCommands,
+  ...markCommands,
+  ...pageCommands,
   ...safetyCommands,
   ...overrideCommands,
   ...alarmCommands,

@@ -37,6 +37,7 @@ import type { StopInput } from "../safety/stop.ts";
 import { configureSkills, type SkillSettings } from "../skills/config.ts";
 import { configureTasks, type RolloutSettings, rolloutSettings, type TaskConfig } from "../tasks/config.ts";
 import { type Fingerprints, fingerprints } from "./changes.ts";
+import { configurePages, type Page } from "./pages.ts";
 
 export interface Renamable {
   name: string;
@@ -76,6 +77,7 @@ export const sections = section({
   mqtt: anything,
   console: anything,
   http: anything,
+  pages: anything,
   wecom: anything,
   rollout: anything,
 });
@@ -103,6 +105,7 @@ export interface SiteConfig {
   mqtt: MqttConfig | undefined;
   console: ConsoleConfig | undefined;
   http: HttpConfig | undefined;
+  pages: Page[];
   wecom: WecomConfig | undefined;
   stopInput: StopInput | undefined;
   /** All of them, wherever they stand. */
@@ -210,6 +213,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     document,
   );
   const http = configureHttp(given.http, document);
+  const pages = configurePages(given.pages, scope);
   const wecom = configureWecom(given.wecom, given.http != null, document);
   const skills = configureSkills(given.skills, agent?.skill_dirs ?? [], document);
 
@@ -253,6 +257,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     mqtt,
     console,
     http,
+    pages,
     wecom,
     texts,
     tasks,

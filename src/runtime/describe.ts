@@ -7,32 +7,28 @@ import type { Services } from "../base/services.ts";
 import { flatMapSliced, inSlices } from "../base/slices.ts";
 import { listing, local, type Paint, table } from "../base/style.ts";
 import { oneLine } from "../base/text.ts";
-import { readSetting } from "../conditions/expression.ts";
-import { moment } from "../config/fields.ts";
+import { readSetting, type Setting } from "../conditions/expression.ts";
+
 import { pointName } from "../plant/operations.ts";
-import type { Period, Point, Value } from "../plant/point.ts";
+import { isVirtual, type Period, type Point } from "../plant/point.ts";
 import { describeAllowed, formatValue, limitsOf } from "../plant/values.ts";
 import type { Library } from "../skills/library.ts";
 import type { SiteConfig } from "./config.ts";
-import type { Records } from "./records.ts";
-import type { Reflex } from "./reflex.ts";
 
-const MAX_MARKS = 500;
+import type { Reflex } from "./reflex.ts";
 
 export type PointView = ReturnType<typeof pointOf>;
 
-/** `by` is the alarm, or who wrote. */
-export interface Mark {
-  time: string;
-  kind: "raised" | "cleared" | "write";
-  by: string;
-  value: Value | null;
+interface Loop {
+  rule: string;
+  measure: string | null;
+  setpoint: string | null;
 }
 
 interface Parts {
   config(): SiteConfig;
   reflex: Reflex;
-  records: Records;
+
   library: Library;
 }
 
@@ -46,11 +42,12 @@ export const pointCommands = [
     rows: (_, sitePoints) => sitePoints,
     run(_, { config, reflex }) {
       const alarms = Map.groupBy(config().alarms, ({ condition }) => condition.points[0]);
-      return inSlices(
-        flatMapSliced(reflex.plant.points, (point) => pointOf(point, alarms.get(point.name) ?? [], reflex)),
-      );
+      const loops = new Map(config().rules.flatMap(loopOf));
+      const viewOf = (point: Point) => pointOf(point, alarms.get(point.name) ?? [], loops.get(point.name), reflex);
+      return inSlices(flatMapSliced(reflex.plant.points, viewOf));
     },
-    returns: "`[{name, label, area, device, unit, kind, states, write, thresholds, counts, held_by}]`",
+    returns:
+      "`[{name, label, aliases, area, hidden, device, virtual, unit, kind, states, write, thresholds, counts, loop, held_by}]`",
     print: (points, paint) =>
       listing("This site has no points.", ["POINT", "LABEL", "AREA", "UNIT", "TAKES"], paint, points, (point) => ({
         cells: [point.name, point.label, point.area ?? "", point.unit ?? "", takes(point)],
@@ -67,54 +64,40 @@ export const pointCommands = [
     returns: "The reading, with `source`, `limits`, a counter's `period`, `writers`, `manual` and `held_by`",
     print: describeView,
   }),
-  command({
-    name: "marks",
-    summary: "Show when a point was written, and when its alarms raised and cleared",
-    operands: "POINT",
-    flags: { since: { value: "WHEN", help: "a time, or how long ago (default 24h)" } },
-    examples: ["marks rack3_fan --since 7d"],
-    input: () => z.strictObject({ point: pointName, since: moment.prefault("24h") }),
-    role: "viewer",
-    async run({ point, since }, { config, reflex, records, clock }) {
-      const { name } = reflex.plant.point(point);
-      const alarms = config()
-        .alarms.filter(({ condition }) => condition.points.includes(name))
-        .map((alarm) => alarm.name);
-      const fromMs = since(clock.now());
-      const [changes, writes] = await Promise.all([
-        records.journal.changes(alarms, fromMs, MAX_MARKS),
-        records.audit.writesTo(name, fromMs, MAX_MARKS),
-      ]);
-      const marks: Mark[] = [
-        ...changes.map(({ time, alarm, event }) => ({ time: isoTime(time), kind: event, by: alarm, value: null })),
-        ...writes.map(({ time, who, value = null }) => ({ time, kind: "write" as const, by: who, value })),
-      ];
-      return marks.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
-    },
-    returns: `Its latest ${MAX_MARKS} writes, and raises and clears: \`[{time, kind, by, value}]\``,
-    print: (marks, paint) =>
-      listing("Nothing happened to it then.", ["TIME", "WHAT", "BY"], paint, marks, ({ time, kind, by, value }) => ({
-        cells: [local(time), `${kind} ${value ?? ""}`, by],
-      })),
-  }),
 ];
 
-function pointOf(point: Point, alarms: SiteConfig["alarms"], { claims, watcher }: Reflex) {
-  const { name, label, area = null, device, unit = null, shape, write } = point;
+/** A loop by its output. `measure` and `setpoint` are points, or null for anything else. */
+function loopOf(rule: SiteConfig["rules"][number]): [output: string, Loop][] {
+  if (rule.kind !== "maintained" || rule.goal.kind !== "loop") return [];
+  const pointIn = (setting: Setting) =>
+    typeof setting !== "number" && setting.source.trim() === setting.points[0] ? setting.source.trim() : null;
+  const loop = { rule: rule.name, measure: pointIn(rule.goal.measure), setpoint: pointIn(rule.goal.setpoint) };
+  return rule.points.map((output) => [output, loop]);
+}
+
+function pointOf(point: Point, alarms: SiteConfig["alarms"], loop: Loop | undefined, { claims, watcher }: Reflex) {
+  const { name, label, aliases, area = null, hidden = false, device, unit = null, shape, write } = point;
+  const limits = shape.kind === "number" ? limitsOf(point) : undefined;
   return {
     name,
     label,
+    aliases,
     area,
+    hidden,
     device,
+    virtual: isVirtual(point),
     unit,
     kind: shape.kind,
     states: shape.kind === "state" ? shape.states : null,
-    write: write ? { ...(shape.kind === "number" && limitsOf(point)), risk: write.risk } : null,
+    write: write
+      ? { ...limits, risk: write.risk, role: write.role ?? "operator", pulses: write.pulseMs !== undefined }
+      : null,
     thresholds: alarms.flatMap(({ name: alarm, condition: { threshold } }) => {
       const limit = threshold ? readSetting(threshold.limit, watcher) : null;
       return threshold && limit !== null ? { alarm, kind: threshold.kind, limit } : [];
     }),
     counts: point.counter?.kind ?? null,
+    loop: loop ?? null,
     held_by: claims.at(name, "alarm")?.owner ?? null,
   };
 }
@@ -136,6 +119,7 @@ async function describe(name: string, { config, reflex, library, say }: Parts & 
     label: _label,
     area: _area,
     aliases: _aliases,
+    hidden: _hidden,
     unit: _unit,
     ...source
   } = JSON.parse(config().prints.points.get(name) ?? "{}");

@@ -1,5 +1,5 @@
 import { version } from "../../package.json";
-import { systemClock } from "../base/clock.ts";
+import { isoTime, systemClock } from "../base/clock.ts";
 import { commandsOn } from "../base/command.ts";
 import type { Logger } from "../base/log.ts";
 import type { Services } from "../base/services.ts";
@@ -12,6 +12,7 @@ import { changedSince } from "../config/sources.ts";
 import { memoryUse } from "../linux/memory.ts";
 import type { ModelStatus } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
+import { safetyOf } from "../safety/overrides.ts";
 import type { Channels } from "./channels.ts";
 import type { SiteConfig } from "./config.ts";
 import type { SiteLearning } from "./learning.ts";
@@ -20,6 +21,7 @@ import type { Reflex } from "./reflex.ts";
 import type { SiteWork } from "./work.ts";
 
 const COMPARE_WAIT_MS = 500;
+const HOLDERS = ["interlock", "alarm", "sequence", "rule"];
 
 export type MemoryState = "ok" | "low" | "reflex_only";
 
@@ -50,7 +52,7 @@ export const statusCommands = [
       return statusOf(parts, changed);
     },
     returns:
-      "`devices`, `alarms`, `model`, `memory`, `shadow`, `stop`, `manual`, `disabled`, `config`: `{path, changed, changed_files}`, and `degraded`: what isn't working",
+      "`devices`, `alarms`, `model`, `memory`, `timezone`, `shadow`, `stop`, `unsafe`, `holds`, `manual`, `disabled`, `config`: `{path, changed, changed_files}`, and `degraded`: what isn't working",
     print: statusView,
   }),
 ];
@@ -83,7 +85,13 @@ function statusOf(
     .filter(({ quality, state }) => quality !== "good" && state !== "out_of_service")
     .map(({ name }) => name);
   const drivesOutputs = (name: string) => config.points.some(({ device, write }) => write && device === name);
+  const unsafe = reflex.gate.stop.engaged
+    ? safetyOf(reflex, say)
+        .filter(({ reached }) => !reached)
+        .map(({ point }) => point)
+    : [];
   const problems = [
+    unsafe.length > 0 && say.stopReport(unsafe),
     ...devices.map(({ name, online, error }) => !online && error && `${name}: ${error}`),
     ...devices.map(({ name, heartbeat }) => heartbeat === false && drivesOutputs(name) && say.noHeartbeat(name)),
     blind.length > 0 && say.blindAlarms(blind),
@@ -103,6 +111,8 @@ function statusOf(
   return {
     site: config.site.name ?? null,
     language: config.site.language,
+    timezone: config.site.timezone ?? Temporal.Now.timeZoneId(),
+    time: isoTime(parts.clock.now()),
     version,
     pid: process.pid,
     uptime_s: Math.round(process.uptime()),
@@ -114,6 +124,13 @@ function statusOf(
     memory: { used_mb: Math.round(anonymousMb), rss_mb: Math.round(residentMb), limit_mb: config.memoryLimitMb, state },
     shadow: reflex.outputs.isShadow,
     stop: reflex.gate.stop.engaged,
+    /** Under the stop: the outputs that aren't known to be safe. */
+    unsafe,
+    /** Who has each output that an interlock, an alarm, a run or a rule has. */
+    holds: config.points.flatMap(({ name, write }) => {
+      const { level, owner } = (write && reflex.claims.winner(name)) ?? {};
+      return level && owner && HOLDERS.includes(level) ? { point: name, level, owner } : [];
+    }),
     manual: reflex.manual.list(),
     disabled: [
       ...alarms.filter(({ state }) => state === "out_of_service"),

@@ -58,6 +58,7 @@ export class SiteWork {
     audit.noted.on((entry) => decisions.hear(entry));
     this.jobParts = {
       home: home.folder,
+      plans: new Map(),
       store,
       plant,
       watcher,

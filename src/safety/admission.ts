@@ -1,8 +1,9 @@
 import { Failure } from "../base/errors.ts";
 import type { Messages } from "../base/messages/en.ts";
-import { type Caller, hasRole, type Operation } from "../base/operation.ts";
+import { type Caller, hasRole, isAutomation, type Operation } from "../base/operation.ts";
 import { clip, isRecord } from "../base/text.ts";
 import { explain } from "../config/explain.ts";
+import type { Point } from "../plant/point.ts";
 
 /** A schema's check can't be paused. The most that any command takes is the 10,000 names of a `read`. */
 const MAX_VALUES = 12_000;
@@ -19,8 +20,13 @@ function countValues(given: unknown): number {
   return values.length;
 }
 
-export function checkRole({ name, role }: Operation, caller: Caller, say: Messages): void {
+export function checkRole({ name, role }: Pick<Operation, "name" | "role">, caller: Caller, say: Messages): void {
   if (!hasRole(caller, role)) throw new Failure("forbidden", say.forbidden(name, role, caller.role));
+}
+
+/** An admin wrote the alarms and rules, so they may move any point. */
+export function checkRoleFor({ name, write }: Point, caller: Caller, say: Messages): void {
+  if (write?.role && !isAutomation(caller)) checkRole({ name, role: write.role }, caller, say);
 }
 
 export function parseArguments<Input>(

@@ -32,6 +32,18 @@ export interface AuditEntry extends Caller {
 
 export type AuditRecord = AuditEntry & { id: number; time: string; hash: string | null };
 
+export interface AuditFilter {
+  limit: number;
+  /** Ids. */
+  after?: number;
+  before?: number;
+  status?: AuditEntry["status"];
+  /** A record fits that has this text in any field, or is of one of the `points`. */
+  text?: string;
+  points?: readonly string[];
+  fromMs?: number;
+}
+
 /** Any other refusal's check has the name of its code. */
 const CHECKS: Partial<Record<ErrorCode, string>> = {
   stopped: "stop",
@@ -140,18 +152,41 @@ export class Audit {
   }
 
   /** Those that may have reached the device, the latest first. */
-  async writesTo(point: string, fromMs: number, limit: number): Promise<AuditRecord[]> {
-    const sql = `SELECT * FROM audit WHERE ${OF_POINTS} AND (${ARRIVED}) ORDER BY id DESC LIMIT ?`;
-    return (await this.records(sql, JSON.stringify([point]), limit)).filter(({ time }) => Date.parse(time) >= fromMs);
+  writesTo(
+    points: readonly string[],
+    { fromMs, toMs }: { fromMs: number; toMs: number },
+    limit: number,
+  ): Promise<AuditRecord[]> {
+    const sql = `SELECT * FROM audit WHERE time >= ? AND time < ? AND ${OF_POINTS} AND (${ARRIVED}) ORDER BY id DESC LIMIT ?`;
+    return this.records(sql, isoTime(fromMs), isoTime(toMs), JSON.stringify(points), limit);
   }
 
-  /** The latest records, oldest first. */
-  async latest(limit: number): Promise<AuditRecord[]> {
-    return (await this.records("SELECT * FROM audit ORDER BY id DESC LIMIT ?", limit)).reverse();
-  }
-
-  after(id: number, limit: number): Promise<AuditRecord[]> {
-    return this.records("SELECT * FROM audit WHERE id > ? ORDER BY id LIMIT ?", id, limit);
+  /** The latest that fit, or with `after` the first. Either way, the oldest comes first. */
+  async page({
+    limit,
+    after,
+    before,
+    status,
+    text = "",
+    points = [],
+    fromMs = 0,
+  }: AuditFilter): Promise<AuditRecord[]> {
+    // The cheap tests come first, so that few entries are parsed.
+    const sql = `SELECT * FROM audit WHERE id > ?1 AND id < ?2 AND time >= ?3
+      AND (?4 IS NULL OR instr(entry, ?4) AND entry ->> 'status' = ?4)
+      AND (?5 = '' OR ?6 <> '[]' AND entry ->> 'point' IN (SELECT value FROM json_each(?6))
+        OR instr(lower(entry), lower(?7)) AND EXISTS (SELECT 1 FROM json_tree(entry) WHERE instr(lower(atom), lower(?5))))
+      ORDER BY id ${after === undefined ? "DESC" : ""} LIMIT ?8`;
+    const bounds = [after ?? 0, before ?? Number.MAX_SAFE_INTEGER, isoTime(fromMs), status ?? null];
+    const records = await this.records(
+      sql,
+      ...bounds,
+      text,
+      JSON.stringify(points),
+      JSON.stringify(text).slice(1, -1),
+      limit,
+    );
+    return after === undefined ? records.reverse() : records;
   }
 
   private async records(sql: string, ...parameters: (string | number | null)[]): Promise<AuditRecord[]> {

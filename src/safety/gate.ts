@@ -8,7 +8,7 @@ import { URGENCY } from "../links/urgency.ts";
 import type { CatchUp, Plant } from "../plant/plant.ts";
 import { isWritable, type Point, type Value, type WritablePoint } from "../plant/point.ts";
 import { acceptValue, formatValue, isPulse, isResting } from "../plant/values.ts";
-import { checkRole, parseArguments } from "./admission.ts";
+import { checkRole, checkRoleFor, parseArguments } from "./admission.ts";
 import { Approvals } from "./approvals.ts";
 import type { Audit } from "./audit.ts";
 import type { Claim, Claims } from "./claims.ts";
@@ -133,8 +133,9 @@ export class Gate {
       this.checkOpen(request.point, false);
       if (override && caller.run !== undefined) throw new Failure("forbidden", say.onlyAPerson);
 
-      // 4. The point: writable, and a value of its kind within its range.
+      // 4. The point: writable, by this role, and a value of its kind within its range.
       const point = outputs.writable(request.point);
+      checkRoleFor(point, caller, say);
       attempt.value = acceptValue(point, request.value, say);
 
       // 5. The claims on it.

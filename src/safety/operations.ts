@@ -1,13 +1,15 @@
 import * as z from "zod";
 import { commandsOn, limitFlag, standingOfStatus, type Typed } from "../base/command.ts";
 import { errorBody, Failure } from "../base/errors.ts";
-import { type Action, type Call, operation } from "../base/operation.ts";
+import { type Action, type Call, operation, STATUSES } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { actionView, listing, local, messageView, type Row } from "../base/style.ts";
 import { clip } from "../base/text.ts";
-import { scalar } from "../config/fields.ts";
+import { moment, scalar } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
+import type { Plant } from "../plant/plant.ts";
 import type { Audit, AuditRecord } from "./audit.ts";
+import { AUDIT_COLUMNS } from "./audit-columns.ts";
 import type { Gate } from "./gate.ts";
 
 /** To a channel, an action that didn't succeed is an error. */
@@ -35,31 +37,16 @@ export function writeTool(gate: Gate) {
 interface Parts {
   gate: Gate;
   audit: Audit;
+  plant: Plant;
 }
 
-const CSV_COLUMNS: (keyof AuditRecord)[] = [
-  "id",
-  "time",
-  "who",
-  "channel",
-  "role",
-  "run",
-  "operation",
-  "point",
-  "previous",
-  "value",
-  "arguments",
-  "status",
-  "check",
-  "code",
-  "message",
-  "reason",
-  "approval",
-  "decided_by",
-  "override",
-  "unchanged",
-  "hash",
-];
+const AUDIT_FLAGS = {
+  ...limitFlag(),
+  search: { value: "TEXT", help: "only those with this text, or of a point that is called so" },
+  status: { value: "STATUS", help: "only those that ended so, such as refused" },
+  since: { value: "WHEN", help: "a time, or how long ago" },
+  before: { value: "N", help: "only those before this id" },
+};
 
 const command = commandsOn<Parts>("outputs");
 
@@ -139,13 +126,32 @@ export const safetyCommands = [
     name: "audit",
     group: "records",
     summary: "Show the latest effects and refusals",
-    flags: limitFlag(),
-    shell: { flags: { ...limitFlag(), csv: { help: "print CSV: every record, unless --limit is given" } } },
-    csv: { columns: CSV_COLUMNS, isPaged: true },
-    examples: ["audit --limit 50", "audit --csv > audit.csv"],
-    input: () => z.strictObject({ limit: z.int().min(1).max(1000).default(20), after: z.int().min(0).optional() }),
+    flags: AUDIT_FLAGS,
+    shell: { flags: { ...AUDIT_FLAGS, csv: { help: "print CSV: every record, unless --limit is given" } } },
+    csv: { columns: () => AUDIT_COLUMNS, isPaged: true },
+    examples: ["audit --limit 50", "audit --search pump --status refused", "audit --csv > audit.csv"],
+    input: () =>
+      z.strictObject({
+        limit: z.int().min(1).max(1000).default(20),
+        after: z.int().min(0).optional(),
+        before: z.int().min(0).optional(),
+        search: z.string().trim().max(200).optional(),
+        status: z.enum([...STATUSES, "sending"]).optional(),
+        since: moment.optional(),
+      }),
     role: "viewer",
-    run: ({ limit, after }, { audit }) => (after === undefined ? audit.latest(limit) : audit.after(after, limit)),
+    run({ search = "", since, ...page }, { audit, plant, clock }) {
+      const isCalled = (name: string) => name.toLowerCase().includes(search.toLowerCase());
+      const points = search
+        ? plant.points.filter(({ write, label, aliases }) => write && [label, ...aliases].some(isCalled))
+        : [];
+      return audit.page({
+        ...page,
+        text: search,
+        points: points.map(({ name }) => name),
+        fromMs: since?.(clock.now()),
+      });
+    },
     returns: "The latest [records](safety.md#audit), or those after an id, oldest first",
     print: (records, paint) =>
       listing("Nothing is recorded yet.", ["TIME", "WHO", "WHAT", "STATUS", ""], paint, records, auditRow),

@@ -1,8 +1,11 @@
 // How a person takes over: the emergency stop, and manual.
+
 import * as z from "zod";
 import { commandsOn } from "../base/command.ts";
 import { Failure } from "../base/errors.ts";
+import type { Messages } from "../base/messages/en.ts";
 import { en } from "../base/messages/en.ts";
+import type { Caller } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { local, messageView, type Paint, table, unsavedNote } from "../base/style.ts";
 import { printable } from "../base/text.ts";
@@ -13,6 +16,7 @@ import type { Plant } from "../plant/plant.ts";
 import { isVirtual, type Point, type Value } from "../plant/point.ts";
 import { formatValue } from "../plant/values.ts";
 import type { Latch } from "../store/latch.ts";
+import { checkRoleFor } from "./admission.ts";
 import type { Gate, GateParts } from "./gate.ts";
 import type { StopView } from "./stop.ts";
 
@@ -49,31 +53,18 @@ export const estopCommand = command({
   role: "operator",
   risk: "low",
   timeoutMs: null,
-  async run({ reason }, { plant, stop, claims, outputs, clock, say }, { caller }): Promise<StopReport> {
+  async run({ reason }, parts, { caller }): Promise<StopReport> {
+    const { plant, stop, claims, outputs, clock, say } = parts;
     const recorded = stop.engage(caller, reason);
     let unsaved: string | undefined = "";
     const latching = stop.latch.whyUnsaved().then((why) => {
       unsaved = why;
     });
-    const isReachable = ({ needsDaemon }: Point) => claims.isEnforced || !needsDaemon;
     const tries = outputsOf(plant)
-      .filter(isReachable)
+      .filter(({ needsDaemon }) => claims.isEnforced || !needsDaemon)
       .map(({ name }) => outputs.reconciler(name)?.push());
     await atMost(clock, STOP_WAIT_MS, Promise.all([recorded, latching, ...tries]));
-    const report = outputsOf(plant).map((point) => {
-      const { name, write } = point;
-      const { isRight, problem = say.noAnswerYet } = outputs.reconciler(name) ?? {};
-      if (write?.safe === undefined) return { point: name, safe: null, reached: false, error: say.noSafeValue };
-      if (outputs.isShadow && !isVirtual(point))
-        return { point: name, safe: write.safe, reached: false, error: say.inShadow };
-      if (isRight) return { point: name, safe: write.safe, reached: true };
-      return {
-        point: name,
-        safe: write.safe,
-        reached: false,
-        error: isReachable(point) ? problem : say.outputNeedsDaemon(name),
-      };
-    });
+    const report = safetyOf(parts, say);
     const latched = unsaved === undefined;
     const unsafe = report.filter(({ reached }) => !reached).map(({ point }) => point);
     const message = [say.stopReport(unsafe), ...(latched ? [] : [say.latchNotSaved(unsaved)])].join(" ");
@@ -115,7 +106,7 @@ export const overrideCommands = [
     role: "operator",
     byPerson: true,
     run({ point, for: forMs }, parts, { caller }) {
-      checkOutput(point, parts);
+      checkOutput(point, caller, parts);
       parts.manual.take(point, caller, forMs);
       return manualState(point, parts);
     },
@@ -134,7 +125,7 @@ export const overrideCommands = [
     role: "operator",
     byPerson: true,
     run({ point }, parts, { caller }) {
-      checkOutput(point, parts);
+      checkOutput(point, caller, parts);
       parts.manual.release(point, caller);
       return manualState(point, parts);
     },
@@ -143,6 +134,23 @@ export const overrideCommands = [
   }),
 ];
 
+/** How each output stands under the stop. One that was safe isn't known to be so once its device is silent. */
+export function safetyOf(
+  { plant, claims, outputs }: Pick<Parts, "plant" | "claims" | "outputs">,
+  say: Messages,
+): StopReport["outputs"] {
+  return outputsOf(plant).map((point) => {
+    const { name, write, needsDaemon } = point;
+    const { isRight, problem = say.noAnswerYet } = outputs.reconciler(name) ?? {};
+    const unsafe = (error: string) => ({ point: name, safe: write?.safe ?? null, reached: false, error });
+    if (write?.safe === undefined) return unsafe(say.noSafeValue);
+    if (outputs.isShadow && !isVirtual(point)) return unsafe(say.inShadow);
+    if (!isRight) return unsafe(needsDaemon && !claims.isEnforced ? say.outputNeedsDaemon(name) : problem);
+    const isSilent = write.verify && plant.readBack(name) === null;
+    return isSilent ? unsafe(say.noAnswerYet) : { point: name, safe: write.safe, reached: true };
+  });
+}
+
 /** A setpoint moves nothing by itself, so one with no safe value is no cause for concern. */
 function outputsOf(plant: Plant): Point[] {
   return plant.points.filter(
@@ -150,8 +158,9 @@ function outputsOf(plant: Plant): Point[] {
   );
 }
 
-function checkOutput(point: string, { plant, say }: Parts & Services): void {
+function checkOutput(point: string, caller: Caller, { plant, say }: Parts & Services): void {
   if (!plant.point(point).write) throw new Failure("read_only", say.readOnly(point));
+  checkRoleFor(plant.point(point), caller, say);
 }
 
 /** `unsaved` says why a change that is in force would not outlast a restart. */

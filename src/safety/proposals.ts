@@ -34,6 +34,8 @@ export type Proposal = Omit<z.output<typeof head>, "version"> & { proposal: stri
 export class Proposals {
   /** By kind. Each throws if it can't, and otherwise says what it did. */
   readonly acceptors = new Map<string, (proposal: Proposal, caller: Caller) => Promise<string>>();
+  /** By kind: whether one can no longer be accepted. It is then not listed. */
+  readonly isOutdated = new Map<string, (proposal: Proposal) => boolean>();
   private readonly turns: TurnQueue;
 
   constructor(
@@ -69,7 +71,10 @@ export class Proposals {
       (file) => /^(p-[\da-f]+)\.md$/.exec(file)?.[1] ?? [],
     );
     const all = await Promise.all(ids.map((id) => this.get(id).catch(() => [])));
-    return all.flat().sort((a, b) => a.time.localeCompare(b.time));
+    return all
+      .flat()
+      .filter((one) => !this.isOutdated.get(one.kind)?.(one))
+      .sort((a, b) => a.time.localeCompare(b.time));
   }
 
   async get(proposal: string): Promise<Proposal> {

@@ -3,6 +3,7 @@ import type { Journal } from "../automation/journal.ts";
 import { HOUR_MS, startOfDay } from "../base/calendar.ts";
 import { type Action, operation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
+import { readable } from "../base/text.ts";
 import type { HistoryParts } from "../plant/history/operations.ts";
 import { merge, readingsIn } from "../plant/history/track.ts";
 import { useBetween } from "../plant/meter.ts";
@@ -30,7 +31,7 @@ export function comparisonTool({ plant, history, timezone }: HistoryParts, journ
       );
       const figure = isCounter ? useBetween(readingsIn(around), fromMs, toMs, counter) : whole?.mean;
       return {
-        figure: whole && Number(figure?.toPrecision(6)),
+        figure: whole && readable(figure ?? 0),
         isWhole: (whole?.seconds ?? 0) * 1000 > toMs - fromMs - HOUR_MS,
       };
     };

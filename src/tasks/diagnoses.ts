@@ -10,7 +10,7 @@ import { Failure, messageOf } from "../base/errors.ts";
 import type { Trend } from "../base/messages/en.ts";
 import type { Caller } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
-import { clip } from "../base/text.ts";
+import { clip, readable } from "../base/text.ts";
 import type { History } from "../plant/history/history.ts";
 import type { Plant } from "../plant/plant.ts";
 import type { Point, Value } from "../plant/point.ts";
@@ -257,7 +257,7 @@ class Evidence {
     const { say, clock } = this.services;
     const [then, now] = [values.get(point.name), plant.value(point.name)];
     if (typeof then !== "number" || typeof now !== "number") return [plant.describe(point.name)];
-    const show = (value: number) => formatValue(Number(value.toPrecision(6)), point.unit, say);
+    const show = (value: number) => formatValue(readable(value), point.unit, say);
     const trend: Trend = now > then ? "rising" : now < then ? "falling" : "steady";
     const since = say.effect(point.label, trend, Math.round((clock.monotonic() - atMs) / 1000), show(then), show(now));
     const [oldest] = await history.read(point.name, wallMs - BEFORE_MS, wallMs, 1000).catch(() => []);
@@ -312,7 +312,7 @@ class Evidence {
   private async writes(names: readonly string[]): Promise<string[]> {
     const { plant, audit, timezone } = this.parts;
     const { say, clock } = this.services;
-    const records = (await audit.latest(MOST.records)).filter(
+    const records = (await audit.page({ limit: MOST.records })).filter(
       ({ point = "", previous, value, status, time, unchanged }) =>
         names.includes(point) &&
         value !== undefined &&

@@ -12,7 +12,7 @@ import { type Job, type JobView, MAX_PAYLOAD_CHARS, newJob, viewOf } from "./job
 import { reopen } from "./jobs/recovery.ts";
 import type { TaskParts, Tasks } from "./tasks.ts";
 
-type Parts = Pick<TaskParts, "audit" | "saved" | "jobStore" | "plant"> & { tasks: Tasks } & Services;
+type Parts = Pick<TaskParts, "audit" | "saved" | "jobStore" | "plant" | "plans"> & { tasks: Tasks } & Services;
 
 const command = commandsOn<Parts>("tasks");
 
@@ -94,7 +94,14 @@ export const taskCommands = [
         Number(dead),
       );
       if (asked !== undefined && jobs.length === 0) tasks.named(asked);
-      return jobs.map((job) => viewOf(tasks.queue.jobs.find((open) => open.job === job.job) ?? job, say));
+      const canRetry = ({ isDead, isUndoing, task: name, steps, print }: Job) => {
+        const task = isDead ? tasks.find(name ?? "") : undefined;
+        if (!task || tasks.stateOf(task.name).disabled) return false;
+        return isUndoing === true || steps.length === 0 || print === task.print;
+      };
+      return jobs
+        .map((job) => tasks.queue.jobs.find((open) => open.job === job.job) ?? job)
+        .map((job) => ({ ...viewOf(job, say), can_retry: canRetry(job) }));
     },
     returns:
       "Jobs and plans, the newest first. `status` is `queued`, `running`, `pending`, `done`, `shadowed`, `failed` or `cancelled`.",
@@ -151,7 +158,8 @@ export const taskCommands = [
     async run(given, parts, call) {
       const { tasks, say } = parts;
       const job = await stored(given.job, parts);
-      if (!job.isDead || job.task === null) throw new Failure("not_found", say.notDead(job.job));
+      if (!job.isDead) throw new Failure("not_found", say.notDead(job.job));
+      if (job.task === null) throw new Failure("expired", say.planNotRetried);
       tasks.checkReady(job.task);
       if (tasks.queue.jobs.some((open) => open.job === job.job)) throw new Failure("not_found", say.notDead(job.job));
       reopen(job);
@@ -169,10 +177,11 @@ export const taskCommands = [
     ...acting,
     needsDaemon: true,
     async run(given, parts, call) {
-      const { tasks, say } = parts;
+      const { tasks, plans, say } = parts;
       const job = await stored(given.job, parts);
       if (job.isDead) await tasks.save(Object.assign(job, { isDead: false }));
       else if (tasks.queue.jobs.includes(job)) await tasks.queue.cancel(job, new Failure("cancelled", say.cancelled));
+      else if (plans.has(job.job)) plans.get(job.job)?.(new Failure("cancelled", say.cancelled));
       else throw new Failure("not_found", say.notRunning(job.job));
       await noteDone("tasks-cancel", given, call, parts);
       return viewOf(job, say);

@@ -1,26 +1,17 @@
 // The page's only way to the box. Addresses are relative, so it works under a proxy's prefix too.
 import type { Envelope } from "../base/errors.ts";
 import type { Progress } from "../base/operation.ts";
-import type { CommandName, Results } from "../channels/session.ts";
+import type { Printed } from "../channels/console/slash.ts";
+import type { Results } from "../channels/session.ts";
+import { signOut, token } from "./token.ts";
 import { t } from "./words.ts";
 
-const KEY = "hermes-edge-token";
 const STOP_QUEUE_MS = 200;
-
-export function token(): string | null {
-  return sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
-}
-
-/** With `lasts`, it outlives the tab, as a wall panel needs. Null signs out. */
-export function keepToken(given: string | null, lasts = false): void {
-  for (const storage of [sessionStorage, localStorage]) storage.removeItem(KEY);
-  if (given !== null) (lasts ? localStorage : sessionStorage).setItem(KEY, given);
-}
 
 let others = new AbortController();
 
 /** A browser has only six connections to a host, so a stop that isn't answered at once ends the page's other requests. */
-export function request(path: string, init: RequestInit = {}, accept = "application/json"): Promise<Response> {
+function send(path: string, init: RequestInit, accept: string): Promise<Response> {
   const headers = { Authorization: `Bearer ${token()}`, Accept: accept };
   if (path !== "api/estop")
     return fetch(path, {
@@ -33,6 +24,12 @@ export function request(path: string, init: RequestInit = {}, accept = "applicat
     others = new AbortController();
   }, STOP_QUEUE_MS);
   return fetch(path, { ...init, headers, priority: "high" }).finally(() => clearTimeout(makingRoom));
+}
+
+export async function request(path: string, init: RequestInit = {}, accept = "application/json"): Promise<Response> {
+  const response = await send(path, init, accept);
+  if (response.status === 401) signOut(t("This token has been revoked."));
+  return response;
 }
 
 /** Yields each server-sent event's name and data. */
@@ -54,17 +51,19 @@ export async function* framesOf(response: Response): AsyncGenerator<[name: strin
   }
 }
 
+type Replies = Results & { slash: Printed };
+
 interface Options {
   signal?: AbortSignal;
   progress?(progress: Progress): void;
 }
 
 /** Never throws, and never sends a command twice. */
-export async function call<Name extends CommandName>(
+export async function call<Name extends keyof Replies>(
   command: Name,
   given: object = {},
   { signal, progress }: Options = {},
-): Promise<Envelope<Results[Name]>> {
+): Promise<Envelope<Replies[Name]>> {
   try {
     const init = { method: "POST", body: JSON.stringify(given), signal };
     const response = await request(`api/${command}`, init, progress && "text/event-stream");

@@ -1,9 +1,12 @@
 // What is known of the site now, and whether that is still true.
 import { useEffect, useState } from "preact/hooks";
+import type { AlarmDetails } from "../automation/alarms/alarm.ts";
 import type { Role } from "../base/operation.ts";
 import type { Results } from "../channels/session.ts";
 import type { Reading } from "../plant/point.ts";
-import { call, framesOf, keepToken, request } from "./api.ts";
+import type { PointView } from "../runtime/describe.ts";
+import { call, framesOf, request } from "./api.ts";
+import { followClock } from "./format.ts";
 import { speak } from "./words.ts";
 
 /** The box sends a frame twice a second. */
@@ -13,20 +16,30 @@ const REFRESH_MS = 3000;
 const SHOWN_KEY = "hermes-edge-shown";
 const ROLES: Role[] = ["viewer", "operator", "admin"];
 
+export type Limit = NonNullable<AlarmDetails["limit"]>;
+
 export class Live {
   isConnected = false;
   heardAtMs = Date.now();
-  /** Counts the events, so that a view knows when to ask again. */
-  events = 0;
+  wasConnected = false;
+  isLeaving = false;
+  /** These count up, so that a view knows when to ask again: at each refresh, and at each that follows an event or a press. */
+  refreshes = 0;
+  changes = 0;
   status: Results["status"] | undefined;
   alarms: Results["alarms"] = [];
   approvals: Results["approvals"] = [];
   points: Results["points"] = [];
+  pages: Results["pages"] = [];
+  /** Only for a site with loops. */
+  rules: Results["rules-list"] = [];
   readonly readings = new Map<string, Reading>();
   /** By a point's name, or under "" for all the rest. */
   private readonly listeners = new Map<string, Set<() => void>>();
+  private byName = new Map<string, PointView>();
   private refreshing: Promise<void> | undefined;
   private isRefreshDue = false;
+  private hasChanged = false;
   private arePointsDue = true;
   private connection = new AbortController();
   private refreshedAtMs = 0;
@@ -41,16 +54,38 @@ export class Live {
       localStorage.setItem(SHOWN_KEY, String(this.shownAtMs));
     };
     claim();
+    addEventListener("beforeunload", () => {
+      this.isLeaving = true;
+    });
     document.addEventListener("visibilitychange", claim);
     setInterval(() => {
       if ((Date.now() - this.heardAtMs > SILENCE_MS || this.isSuperseded()) && this.isConnected)
         this.connection.abort();
-      if (this.isConnected && Date.now() - this.refreshedAtMs >= REFRESH_MS) void this.refresh();
+      if (this.isConnected && Date.now() - this.refreshedAtMs >= REFRESH_MS) void this.refresh(false);
     }, 500);
   }
 
   has(role: Role): boolean {
     return ROLES.indexOf(this.caller.role) >= ROLES.indexOf(role);
+  }
+
+  point(name: string | null | undefined): PointView | undefined {
+    return this.byName.get(name ?? "");
+  }
+
+  isManual(point: string): boolean {
+    return this.status?.manual.some((one) => one.point === point) ?? false;
+  }
+
+  holdOf(point: string): Results["status"]["holds"][number] | undefined {
+    return this.status?.holds.find((one) => one.point === point);
+  }
+
+  /** Those of its alarms that are in service. */
+  limitsOf(point: string): Limit[] {
+    return this.alarms.flatMap(
+      (alarm) => (alarm.point === point && alarm.state !== "out_of_service" && alarm.limit) || [],
+    );
   }
 
   on(topic: string, listener: () => void): () => void {
@@ -60,7 +95,8 @@ export class Live {
   }
 
   /** One at a time. A call meanwhile brings one more after it. */
-  refresh(): Promise<void> {
+  refresh(hasChanged = true): Promise<void> {
+    this.hasChanged ||= hasChanged;
     this.isRefreshDue = true;
     this.refreshing ??= this.load().finally(() => {
       this.refreshing = undefined;
@@ -78,17 +114,29 @@ export class Live {
       this.isRefreshDue = this.arePointsDue = false;
       this.refreshedAtMs = Date.now();
       const options = { signal: AbortSignal.any([this.connection.signal, AbortSignal.timeout(10_000)]) };
-      const [status, alarms, approvals, points] = await Promise.all([
+      const [status, alarms, approvals, points, pages] = await Promise.all([
         call("status", {}, options),
         call("alarms", {}, options),
         call("approvals", {}, options),
         wantsPoints ? call("points", {}, options) : undefined,
+        wantsPoints ? call("pages", {}, options) : undefined,
       ]);
       // Alarms that can't be had mustn't pass for none.
-      if (!status.ok || !alarms.ok || !approvals.ok || points?.ok === false) return this.connection.abort();
+      if (!status.ok || !alarms.ok || !approvals.ok || points?.ok === false || pages?.ok === false)
+        return this.connection.abort();
       speak(status.result.language);
+      localStorage.setItem("language", status.result.language);
+      followClock(status.result);
       Object.assign(this, { status: status.result, alarms: alarms.result, approvals: approvals.result });
-      this.points = points?.result ?? this.points;
+      if (points && pages) {
+        const byName = new Map(points.result.map((point) => [point.name, point]));
+        Object.assign(this, { points: points.result, pages: pages.result, byName });
+      }
+      const rules = this.points.some(({ loop }) => loop) ? await call("rules-list", {}, options) : undefined;
+      this.rules = rules?.ok ? rules.result : [];
+      this.refreshes++;
+      if (this.hasChanged) this.changes++;
+      this.hasChanged = false;
       this.tell("");
       if (this.isRefreshDue) await new Promise((resolve) => setTimeout(resolve, 250));
     }
@@ -111,7 +159,6 @@ export class Live {
 
   private async listen(signal: AbortSignal): Promise<void> {
     const response = await request("api/stream?points=1", { signal }, "text/event-stream");
-    if (response.status === 401) signOut();
     if (!response.ok) return;
     this.arePointsDue = true;
     await this.refresh();
@@ -136,25 +183,18 @@ export class Live {
       this.tell(reading.name);
     }
     if (this.isConnected) return;
-    this.isConnected = true;
+    this.isConnected = this.wasConnected = true;
     this.tell("");
   }
 
   private hear(event: string): void {
-    this.events++;
-    // The points say which alarm holds them.
-    this.arePointsDue ||= /^(?:config\.reloaded|alarm\.(?:raised|cleared))$/.test(event);
+    this.arePointsDue ||= event === "config.reloaded";
     void this.refresh();
   }
 
   private tell(topic: string): void {
     for (const listener of this.listeners.get(topic) ?? []) listener();
   }
-}
-
-export function signOut(): void {
-  keepToken(null);
-  location.reload();
 }
 
 /** Draws again when the point changes, or with no name when anything else does. */

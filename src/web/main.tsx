@@ -1,23 +1,29 @@
 import { render } from "preact";
 import { useState } from "preact/hooks";
-import { call, keepToken, token } from "./api.ts";
+import { call } from "./api.ts";
 import { Live } from "./live.ts";
 import { Problem } from "./parts.tsx";
 import { Shell } from "./shell.tsx";
+import { guardTaps } from "./taps.ts";
+import { findToken, forgetToken, isTokenLink, keepToken, token, tryToken, whySignedOut } from "./token.ts";
 import { speak, t } from "./words.ts";
 
 const RETRY_MS = 2000;
 
 /** Gives why it couldn't, if it couldn't. A panel that starts before the box does keeps trying. */
-async function enter(): Promise<string | undefined> {
+async function enter(given: string, lasts = false): Promise<string | undefined> {
+  tryToken(given);
   const caller = await call("whoami");
-  if (caller.ok) return void render(<Shell live={new Live(caller.result)} />, document.body);
+  if (token() !== given) return undefined;
+  if (caller.ok) {
+    keepToken(lasts);
+    return void render(<Shell live={new Live(caller.result)} />, document.body);
+  }
   if (caller.error.code === "unauthorized") {
-    keepToken(null);
+    forgetToken();
     return t("That token isn't known here.");
   }
-  const tried = token();
-  setTimeout(() => token() === tried && enter(), RETRY_MS);
+  setTimeout(() => token() === given && enter(given, lasts), RETRY_MS);
   return t("The box doesn't answer.");
 }
 
@@ -26,8 +32,11 @@ function SignIn({ refusal }: { refusal?: string }) {
   const submit = async (event: SubmitEvent) => {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
-    keepToken(encodeURIComponent(String(form.get("token")).trim()), form.has("lasts"));
-    setProblem(await enter());
+    // A whole link may be pasted too.
+    const typed = String(form.get("token"))
+      .trim()
+      .replace(/^.*#token=/, "");
+    setProblem(await enter(encodeURIComponent(typed), form.has("lasts")));
   };
   return (
     <form class="card sign-in" onSubmit={submit}>
@@ -50,13 +59,14 @@ function SignIn({ refusal }: { refusal?: string }) {
   );
 }
 
-speak(navigator.language);
+speak(localStorage.getItem("language") ?? navigator.language);
 document.documentElement.dataset.theme =
   localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
-const [, linked] = /^#token=(\w+)$/.exec(location.hash) ?? [];
-if (linked) {
-  keepToken(linked);
-  history.replaceState(null, "", location.pathname);
-}
-const refusal = token() ? await enter() : "";
+guardTaps();
+// A link that differs only after its # doesn't load the page anew.
+addEventListener("hashchange", () => isTokenLink() && location.reload());
+// After a sign-out it must not slip into another token that the browser has.
+const why = whySignedOut();
+const found = why === null || isTokenLink() ? await findToken() : null;
+const refusal = found === null ? (why ?? "") : await enter(found);
 if (refusal !== undefined) render(<SignIn refusal={refusal} />, document.body);

@@ -1,10 +1,8 @@
 // The pieces that every view is made of.
-import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import type { ComponentChildren, RefObject } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Envelope } from "../base/errors.ts";
-import type { Role } from "../base/operation.ts";
 import type { CommandName, Results } from "../channels/session.ts";
-import type { Value } from "../plant/point.ts";
 import { call } from "./api.ts";
 import type { Live } from "./live.ts";
 import { t } from "./words.ts";
@@ -21,34 +19,25 @@ export function linkTo(view: string, subject = ""): string {
   return `#/${view}${subject && `/${encodeURIComponent(subject)}`}`;
 }
 
-export function shown(value: Value | null | undefined, unit?: string | null): string {
-  if (value === null || value === undefined) return "—";
-  if (typeof value === "boolean") return t(value ? "on" : "off");
-  const text =
-    typeof value === "number" && !Number.isInteger(value) ? String(Number(value.toPrecision(7))) : String(value);
-  return unit ? `${text} ${unit}` : text;
+/** Whether the element is on the screen, or nearly. */
+export function useNear<Kind extends Element>(): [RefObject<Kind | null>, boolean] {
+  const element = useRef<Kind>(null);
+  const [isNear, setNear] = useState(false);
+  useEffect(() => {
+    const observer = new IntersectionObserver((entries) => setNear(entries.at(-1)?.isIntersecting ?? false), {
+      rootMargin: "400px",
+    });
+    if (element.current) observer.observe(element.current);
+    return () => observer.disconnect();
+  }, []);
+  return [element, isNear];
 }
 
-/** In the browser's zone, with the date unless that is today. */
-export function when(time: string | number | null): string {
-  if (time === null) return "—";
-  const date = new Date(time);
-  const isToday = date.toDateString() === new Date().toDateString();
-  const day = isToday ? {} : ({ month: "short", day: "numeric" } as const);
-  return date.toLocaleString(document.documentElement.lang, {
-    ...day,
-    hour: "2-digit",
-    minute: "2-digit",
-    second: "2-digit",
-    hourCycle: "h23",
-  });
-}
-
-/** A command's reply, undefined until it comes. It is asked again now and then, unless `once`, and by the function. */
+/** A command's reply, undefined until it comes. It is asked again now and then, when `renewedBy` changes, and by the function. */
 export function useAnswer<Name extends CommandName>(
   command: Name,
   given: object | undefined,
-  once = false,
+  { isOnce = false, renewedBy = 0 } = {},
 ): [Envelope<Results[Name]> | undefined, () => void] {
   const asked = JSON.stringify(given);
   const [answer, setAnswer] = useState<{ asked: string; envelope: Envelope<Results[Name]> }>();
@@ -61,13 +50,13 @@ export function useAnswer<Name extends CommandName>(
     void call(command, given, { signal: leaving.signal }).then((envelope) => {
       if (leaving.signal.aborted) return;
       setAnswer({ asked, envelope });
-      if (!once) timer = setTimeout(again, ASK_AGAIN_MS);
+      if (!isOnce) timer = setTimeout(again, ASK_AGAIN_MS);
     });
     return () => {
       leaving.abort();
       clearTimeout(timer);
     };
-  }, [command, asked, round]);
+  }, [command, asked, round, renewedBy]);
   return [answer && answer.asked === asked ? answer.envelope : undefined, again];
 }
 
@@ -94,7 +83,7 @@ export function Problem({ children }: { children: ComponentChildren }) {
 export function Section({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <section>
-      <h2>{title}</h2>
+      {title && <h2>{title}</h2>}
       {children}
     </section>
   );
@@ -149,79 +138,5 @@ export function Flag({ abnormal, children }: { abnormal: boolean; children: Comp
       {abnormal && <span aria-hidden="true">▲ </span>}
       {children}
     </span>
-  );
-}
-
-interface ActProps {
-  live: Live;
-  needs?: Role;
-  command: CommandName;
-  given: object;
-  label: string;
-  main?: boolean;
-  after?(envelope: Envelope): void;
-}
-
-/** A button for one command. Who hasn't the role doesn't see it. */
-export function Act(props: ActProps) {
-  // What it says of its last use belongs to those arguments alone.
-  return props.live.has(props.needs ?? "operator") ? <Button key={JSON.stringify(props.given)} {...props} /> : null;
-}
-
-function Button({ live, command, given, label, main, after }: ActProps) {
-  const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({});
-  const act = async () => {
-    setState({ isBusy: true });
-    const envelope = await call(command, given);
-    setState({ error: envelope.ok ? undefined : envelope.error.message });
-    after?.(envelope);
-    void live.refresh();
-  };
-  return (
-    <>
-      <button
-        type="button"
-        class={main ? "main" : undefined}
-        disabled={state.isBusy || !live.isConnected}
-        onClick={act}
-      >
-        {label}
-      </button>
-      {state.error && <Problem>{state.error}</Problem>}
-    </>
-  );
-}
-
-export function wordsOf(envelope: Envelope): string {
-  if (!envelope.ok) return envelope.error.message;
-  const { result } = envelope;
-  return typeof result === "object" && result && "message" in result ? String(result.message) : "";
-}
-
-/** The change in the gate's own words, and the two buttons. */
-export function Confirmation({
-  live,
-  approval,
-  after,
-}: {
-  live: Live;
-  approval: string;
-  after?(envelope: Envelope): void;
-}) {
-  const waiting = live.approvals.find((one) => one.approval === approval);
-  if (!waiting) return null;
-  return (
-    <div class="card waiting">
-      <p class="lines">
-        <b>? {t("Confirm")}:</b> {waiting.change}
-      </p>
-      <p class="quiet">
-        {waiting.run ? `${t("The agent, for")} ${waiting.who}` : waiting.who} · {t("until")} {when(waiting.expires)}
-      </p>
-      <div class="buttons">
-        <Act {...{ live, after }} command="approve" given={{ approval }} label={t("Approve")} main />
-        <Act {...{ live, after }} command="deny" given={{ approval }} label={t("Deny")} />
-      </div>
-    </div>
   );
 }

@@ -1,85 +1,108 @@
 // What is on every page: the stop, the connection, and the way to the views.
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Act, wordsOf } from "./act.tsx";
 import { call } from "./api.ts";
-import { type Live, signOut, useLive } from "./live.ts";
-import { Act, linkTo, Problem, when, wordsOf } from "./parts.tsx";
+import { boxNow, siteZone, when } from "./format.ts";
+import { type Live, useLive } from "./live.ts";
+import { linkTo, Problem } from "./parts.tsx";
+import { signOut } from "./token.ts";
 import { Attention, needsAttention } from "./views/attention.tsx";
+import { Audit } from "./views/audit.tsx";
 import { Chat } from "./views/chat.tsx";
 import { History } from "./views/history.tsx";
-import { Points } from "./views/points.tsx";
-import { Audit, Devices, Memory } from "./views/records.tsx";
+import { Pages, Points } from "./views/points.tsx";
+import { Devices, Memory } from "./views/records.tsx";
 import { Rules } from "./views/rules.tsx";
 import { Tasks } from "./views/tasks.tsx";
 import { Traces } from "./views/traces.tsx";
 import { t } from "./words.ts";
 
-const VIEWS = { Attention, Points, History, Chat, Rules, Tasks, Traces, Audit, Memory, Devices };
+const VIEWS = { Attention, Pages, Points, History, Chat, Rules, Tasks, Traces, Audit, Memory, Devices };
 const STOP_WAIT_MS = 15_000;
+const MAX_NAMED = 6;
 
 function placeOf(hash: string): [view: string, subject: string] {
   const [, view = "", subject = ""] = hash.split("/");
   return [view, new URLSearchParams(`s=${subject}`).get("s") ?? ""];
 }
 
-function switchTheme(): void {
+function switchTheme(live: Live): void {
   const { dataset } = document.documentElement;
   dataset.theme = dataset.theme === "dark" ? "light" : "dark";
   localStorage.setItem("theme", dataset.theme);
+  void live.refresh();
 }
 
 export function Shell({ live }: { live: Live }) {
   useLive(live);
   const [[view, subject], setPlace] = useState(placeOf(location.hash));
-  useEffect(() => addEventListener("hashchange", () => setPlace(placeOf(location.hash))), []);
+  useLayoutEffect(() => addEventListener("hashchange", () => setPlace(placeOf(location.hash))), []);
   const [current, View] = Object.entries(VIEWS).find(([name]) => name.toLowerCase() === view) ?? [
     "Attention",
     Attention,
   ];
-  useEffect(() => {
-    document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest" });
-  }, [current]);
   const site = live.status?.site ?? "hermes-edge";
-  const count = live.alarms.filter(needsAttention).length + live.approvals.length;
+  const alarms = live.alarms.filter(needsAttention).length;
+  const count = alarms + live.approvals.length;
   document.title = `${live.isConnected ? (count > 0 ? `(${count}) ` : "") : `${t("No connection")} · `}${site}`;
-  const { stop } = live.status ?? {};
+  const { stop, unsafe = [] } = live.status ?? {};
+  const named = unsafe.slice(0, MAX_NAMED).map((name) => live.point(name)?.label ?? name);
+  const views = Object.keys(VIEWS).filter((name) => name !== "Pages" || live.pages.length > 0);
   return (
     <div class={live.isConnected ? "shell" : "shell lost"}>
       <header>
         <div class="bar">
           <h1>{site}</h1>
+          <a class={alarms > 0 ? "alarms count" : "alarms quiet"} href={linkTo("attention")}>
+            {t("Alarms")}: {live.isConnected ? alarms : "?"}
+          </a>
           <Stop live={live} />
         </div>
-        {!live.isConnected && (
+        {!live.isConnected && live.wasConnected && (
           <p class="banner" role="alert">
-            <b>✕ {t(live.status ? "No connection" : "Connecting…")}</b>{" "}
-            {live.status && `${t("Nothing below is live. Last heard at")} ${when(live.heardAtMs)}`}
+            <b>✕ {t("No connection")}</b> {t("Nothing below is live. Last heard at")}{" "}
+            {when(boxNow() - (Date.now() - live.heardAtMs))}
           </p>
         )}
         {stop && (
           <div class="banner stopped" role="alert">
             <span>
-              <b>■ {t("Emergency stop")}</b> {stop.who} · {when(stop.since)} {stop.reason}
+              <b>■ {t("Emergency stop")}</b> {t(stop.who)} · {when(stop.since)} {stop.reason}
+              {unsafe.length > 0 && (
+                <b class="unsafe">
+                  {t("NOT known to be safe:")} {named.join(", ")}{" "}
+                  {unsafe.length > named.length && `+ ${unsafe.length - named.length}`}
+                </b>
+              )}
             </span>
-            <Act live={live} needs="admin" command="estop-release" given={{}} label={t("Release")} />
+            <Act
+              live={live}
+              needs="admin"
+              command="estop-release"
+              given={{}}
+              label={t("Release")}
+              confirm={t("Release the emergency stop? Rules and alarms may move outputs at once.")}
+            />
           </div>
         )}
-        <nav>
-          {Object.keys(VIEWS).map((name) => (
+      </header>
+      <nav>
+        {live.wasConnected &&
+          views.map((name) => (
             <a href={linkTo(name.toLowerCase())} aria-current={name === current ? "page" : undefined}>
               {t(name)} {name === "Attention" && count > 0 && <b class="count">{count}</b>}
             </a>
           ))}
-        </nav>
-      </header>
-      <main>{live.status && <View {...{ live, subject }} />}</main>
+      </nav>
+      <main>{live.wasConnected ? <View {...{ live, subject }} /> : <p role="status">{t("Connecting…")}</p>}</main>
       <footer class="quiet">
         <span>
-          {live.caller.who} · {t(live.caller.role)}
+          {live.caller.who} · {t(live.caller.role)} · {t("Times are in")} {siteZone()}
         </span>
-        <button type="button" onClick={switchTheme}>
+        <button type="button" onClick={() => switchTheme(live)}>
           {t("Dark or light")}
         </button>
-        <button type="button" onClick={signOut}>
+        <button type="button" onClick={() => signOut()}>
           {t("Sign out")}
         </button>
       </footer>

@@ -1,39 +1,16 @@
-import { afterAll, describe, expect, test } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { chromium } from "playwright-core";
 import { speak, t } from "../../src/web/words.ts";
+import { PHONE, useBrowser } from "../support/browser.ts";
 import { RACK3_HOT } from "../support/home.ts";
 import { httpSite } from "../support/http-site.ts";
 import { scriptedModel } from "../support/model-server.ts";
 import { until } from "../support/waiting.ts";
 
 const MARKUP = "<img src=x onerror=document.title='owned'>";
-const executablePath = process.env.TEST_CHROMIUM;
-let browser;
-afterAll(() => browser?.close());
+const { visit, hasChromium } = useBrowser();
 
-/** `complaints` are the page's errors, and its requests to anywhere but the box. */
-async function visit(site, role, viewport = { width: 1024, height: 600 }) {
-  browser ??= await chromium.launch({ executablePath, args: ["--no-proxy-server"] });
-  const page = await browser.newPage({ viewport });
-  const complaints = [];
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && complaints.push(line.text()));
-  page.on("request", (request) => request.url().startsWith(site.url) || complaints.push(request.url()));
-  await page.goto(site.url + (role ? `/#token=${site.tokens[role]}` : ""));
-  const press = (name, role = "button") =>
-    page
-      .getByRole(role, { name, exact: role === "button" })
-      .first()
-      .click();
-  return Object.assign(page, {
-    ...{ complaints, press },
-    go: (name) => page.locator("nav").getByRole("link", { name }).click(),
-    sees: (text) => page.getByText(text).first().waitFor(),
-  });
-}
-
-describe.skipIf(!executablePath)("in Chromium", () => {
+describe.skipIf(!hasChromium)("in Chromium", () => {
   test("an operator signs in, acknowledges, chats, approves, stops, and sees the connection go", async () => {
     const rest = Promise.withResolvers();
     using model = scriptedModel({ pieces: ['{"answer": "So far so good. ', " ", rest.promise, '"}'] });
@@ -68,7 +45,9 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.sees("Done: set fan1_speed from 40 % to 70 %.");
 
     await page.go("Points");
+    await page.tile("rack3_fan").scrollIntoViewIfNeeded();
     await page.sees("held by hot");
+    await page.tile("fan1_speed").scrollIntoViewIfNeeded();
     const field = page.locator("[data-point=fan1_speed] input");
     for (const value of ["140", "65"]) await field.fill(value).then(() => field.press("Enter"));
     await page.sees("from 70 % to 65 %");
@@ -104,7 +83,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     site.device.input.set(1, 450);
     await using page = await visit(site, "viewer");
     await page.go("History");
-    await page.getByLabel("Point").selectOption("rack3_fan");
+    await page.getByLabel("Add a point").selectOption("rack3_fan");
     await page.sees("rack3_temp (45 °C) > 40");
     expect(page.complaints).toEqual([]);
   });
@@ -160,19 +139,19 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await site.post("ask", { text: "rack 3 temperature?" });
     await site.post("memory-add", { text: `The filter is on shelf ${"4".repeat(200)}` });
     site.device.input.set(1, 450);
-    await using page = await visit(site, "admin", { width: 360, height: 740 });
+    await using page = await visit(site, "admin", PHONE);
     const views = {
       ...{
         Attention: "Rack 3 is overheating",
         Points: "45 °C",
-        History: "Alarms and writes",
+        History: "Choose a point",
         Chat: "Ask about the plant",
       },
       ...{
         Rules: "Rack 3 is overheating",
         Tasks: "Right",
         Traces: "rack 3 temperature?",
-        Audit: "token-create",
+        Audit: "the-viewer",
         Memory: "shelf 4",
         Devices: "online",
       },
@@ -190,7 +169,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     await page.sees("route: matcher");
     await page.go("Rules");
     await page.press("hot", "link");
-    await page.locator("rect.span").waitFor();
+    await page.locator('.chart[data-spans="1"]').waitFor();
     expect(page.url()).not.toContain("token");
     expect(page.complaints).toEqual([]);
   });
@@ -214,7 +193,7 @@ describe.skipIf(!executablePath)("in Chromium", () => {
     expect(await page.locator(".value").count()).toBeLessThan(50);
     expect(await page.locator("form").count()).toBe(0);
     await site.box.run("token", "revoke", "the-viewer");
-    await page.getByLabel("Token").waitFor();
+    await page.sees("此令牌已被吊销。");
   });
 });
 

@@ -224,3 +224,32 @@ test("a long stretch is worked out in parts, between which an alarm can act", as
   expect(pieces.map(({ time, mean }) => [time, mean])).toEqual(samples);
   expect(turns).toBeGreaterThanOrEqual(10);
 });
+
+test("a value that stays as it is leaves no gap between fine rows, and bad data leaves one", async () => {
+  await using site = await bench({}, { start: "2026-03-01T12:00:20Z" });
+  await site.pass(200);
+  await site.set("input", 0, 25);
+  await site.pass(200);
+  const gaps = async () => {
+    const rows = await site.get("history", { point: "temp", since: "10m", step: "1s" });
+    return rows.slice(1).flatMap(({ time }, at) => (Date.parse(time) - Date.parse(rows[at].until)) / 1000 || []);
+  };
+  expect(await gaps()).toEqual([]);
+  await site.set("input", 0, 0x8000);
+  await site.pass(9);
+  await site.set("input", 0, 25);
+  await site.pass(5);
+  expect(await gaps()).toEqual([10]);
+});
+
+test("history takes several points", async () => {
+  await using site = await bench();
+  await site.pass(5);
+  const rows = await site.get("history", { points: ["temp", "level"], step: "1d" });
+  expect(rows).toMatchObject([
+    { point: "temp", mean: 20 },
+    { point: "level", mean: 50 },
+  ]);
+  expect((await site.error("history", { points: ["temp", "nope"] })).code).toBe("unknown_point");
+  expect((await site.error("history", {})).code).toBe("invalid_arguments");
+});

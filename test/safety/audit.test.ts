@@ -77,7 +77,7 @@ test("records from before the chain are kept, and it starts after them", async (
   });
   await rig.add(1);
   expect(await rig.verify()).toBe(1);
-  expect((await rig.audit.latest(5)).map(({ who }) => who)).toEqual(["old", "a"]);
+  expect((await rig.audit.page({ limit: 5 })).map(({ who }) => who)).toEqual(["old", "a"]);
 });
 
 test("in CSV a text stays text, and a number a number", () => {

@@ -83,3 +83,17 @@ test("the agent's shadowed writes are decisions; a promotion applies no other ed
     "shadow 0",
   ]);
 });
+
+test("a promotion that an admin has made by hand is no longer proposed", async () => {
+  const task = { rollout: "shadow", steps: [{ set: "fan", to: 61 }] };
+  await using site = await workSite({ air: task }, { rollout: { decisions: 1, period: "1d" } });
+  for (const laterMs of [DAY + 1000, 0]) {
+    await site.run("air");
+    const [{ decision }] = await site.get("rollout-decisions", { open: true });
+    await site.get("rollout-mark", { decision, verdict: "right" });
+    site.clock.wallMs += laterMs;
+  }
+  expect(await site.get("proposals-list")).toHaveLength(1);
+  await site.perform("rollout-promote", { name: "air" });
+  expect(await site.get("proposals-list")).toEqual([]);
+});

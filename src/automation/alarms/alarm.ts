@@ -43,6 +43,16 @@ export interface AlarmView {
   message: string;
 }
 
+/** What a person who looks at an alarm is told besides. */
+export interface AlarmDetails {
+  suppressed: boolean;
+  /** With the live values. Both are null while it is clear and acknowledged. */
+  condition: string | null;
+  runbook: string | null;
+  /** As it stands now, since an operator may adjust it. */
+  limit: { kind: "above" | "below"; value: number } | null;
+}
+
 export const ALARM_PREFIX = "alarm:";
 const MAX_READINGS_TOLD = 3;
 /** An alarm that its own steps flip would spin. After this many flips, each this close, it waits before it clears. */
@@ -220,6 +230,20 @@ export class Alarm {
       point: condition.points[0] ?? null,
       quality: this.quality,
       message: this.message,
+    };
+  }
+
+  details(): AlarmDetails {
+    const { state, services } = this;
+    const { plant, watcher } = this.engine;
+    const { condition, runbook } = this.config;
+    const isOpen = isActive(state) || state.unacknowledged;
+    const value = condition.threshold ? readSetting(condition.threshold.limit, watcher) : null;
+    return {
+      suppressed: state.suppressed,
+      condition: isOpen && condition.points.length > 0 ? watcher.explain(condition) : null,
+      runbook: (isOpen && runbook?.({ plant, watcher, services })) || null,
+      limit: condition.threshold && value !== null ? { kind: condition.threshold.kind, value } : null,
     };
   }
 

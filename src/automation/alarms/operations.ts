@@ -9,7 +9,7 @@ import { listing, local, type Paint, unsavedNote } from "../../base/style.ts";
 import { oneLine, printable } from "../../base/text.ts";
 import { duration } from "../../config/fields.ts";
 import type { Audit } from "../../safety/audit.ts";
-import type { AlarmView } from "./alarm.ts";
+import type { AlarmDetails, AlarmView } from "./alarm.ts";
 import type { Alarms } from "./alarms.ts";
 import { type AlarmInput, canReset } from "./state.ts";
 
@@ -23,7 +23,7 @@ export interface Diagnosis {
 }
 
 /** `unsaved` says why a change that is in force would not outlast a restart. */
-export type AlarmReport = AlarmView & { diagnosis: Diagnosis | null; unsaved?: string };
+export type AlarmReport = AlarmView & AlarmDetails & { diagnosis: Diagnosis | null; unsaved?: string };
 
 interface Parts {
   alarms: Alarms;
@@ -51,9 +51,11 @@ export const alarmCommands = [
     role: "viewer",
     needsDaemon: true,
     run: (_, { alarms, diagnosisOf }): AlarmReport[] =>
-      alarms.list().map((view) => ({ ...view, diagnosis: diagnosisOf(view.name) })),
+      alarms
+        .list()
+        .map((view) => ({ ...view, ...alarms.named(view.name).details(), diagnosis: diagnosisOf(view.name) })),
     returns:
-      "`[{name, active, acknowledged, shelved, severity, since, state, latched, shelved_until, chattering, point, quality, message, diagnosis}]`",
+      "`[{name, active, acknowledged, shelved, severity, since, state, latched, shelved_until, chattering, point, quality, message, suppressed, condition, limit, runbook, diagnosis}]`",
     print: alarmsView,
   }),
   command({
@@ -103,21 +105,25 @@ async function carryOut(
   alarm.command(given, caller.who);
   const view = alarm.view();
   const [unsaved] = await Promise.all([whyUnsaved(), noted]);
-  return { ...view, diagnosis: diagnosisOf(view.name), unsaved };
+  return { ...view, ...alarm.details(), diagnosis: diagnosisOf(view.name), unsaved };
 }
 
-function alarmState({ active, acknowledged, latched, shelved, chattering, quality, state }: AlarmReport): string {
+function alarmState({
+  active,
+  acknowledged,
+  latched,
+  shelved,
+  chattering,
+  quality,
+  state,
+  suppressed,
+}: AlarmReport): string {
   if (state === "out_of_service") return "out of service";
   const isBlind = quality !== "good";
-  const main = active
-    ? "ACTIVE"
-    : isBlind
-      ? "NO DATA"
-      : state === "suppressed"
-        ? state
-        : acknowledged
-          ? "normal"
-          : "cleared";
+  let main = acknowledged ? "normal" : "cleared";
+  if (suppressed) main = "suppressed";
+  if (isBlind) main = "NO DATA";
+  if (active) main = "ACTIVE";
   const notes = [
     active && isBlind && "no data",
     latched && "latched",

@@ -23,6 +23,13 @@ export const controlEn = {
   groupRuns: (count: number, demand: string | undefined, running: readonly string[]) =>
     `${count} should run${demand ? `, by ${demand}` : ""}, and ${running.length > 0 ? `the turn is with ${running.join(", ")}` : "none does"}`,
   passedOver: (asked: string, member: string, why: string) => `${asked}; ${member} is passed over: ${why}`,
+  keeperReads: (name: string, goal: string, enabled?: string) =>
+    `${name}: ${goal}${enabled ? `, while ${enabled}` : ""}.`,
+  switches: (point: string, on: string, onWhen: string, off: string, offWhen?: string) =>
+    `${point} is ${on} when ${onWhen}, and ${offWhen ? `${off} when ${offWhen}` : `otherwise ${off}`}`,
+  follows: (point: string, value: string) => `${point} follows ${value}`,
+  holds: (point: string, measure: string, setpoint: string) => `${point} holds ${measure} at ${setpoint}`,
+  stages: (points: readonly string[], demand: string) => `Of ${points.join(", ")}, as many run as ${demand}`,
   memberTaken: (level: string, owner: string) => HOLDERS[level]?.(owner) ?? `${owner} has it`,
   memberLost: "it can't be read",
   memberRests: "it may not start again yet",

@@ -23,6 +23,12 @@ export const controlZh: typeof controlEn = {
   groupRuns: (count, demand, running) =>
     `应运行 ${count} 台${demand ? `（依据 ${demand}）` : ""}，${running.length > 0 ? `现轮到 ${running.join("、")}` : "现无一台运行"}`,
   passedOver: (asked, member, why) => `${asked}；跳过 ${member}：${why}`,
+  keeperReads: (name, goal, enabled) => `${name}：${goal}${enabled ? `，前提是 ${enabled}` : ""}。`,
+  switches: (point, on, onWhen, off, offWhen) =>
+    `当 ${onWhen} 时 ${point} 为 ${on}，${offWhen ? `当 ${offWhen} 时` : "否则"}为 ${off}`,
+  follows: (point, value) => `${point} 跟随 ${value}`,
+  holds: (point, measure, setpoint) => `${point} 将 ${measure} 保持在 ${setpoint}`,
+  stages: (points, demand) => `${points.join("、")} 中运行的台数为 ${demand}`,
   memberTaken: (level, owner) => HOLDERS[level]?.(owner) ?? `由 ${owner} 控制`,
   memberLost: "无法读取",
   memberRests: "暂时还不能再次启动",

@@ -56,6 +56,12 @@ export const workEn = {
     `There is no task named ${name}. ${nearest ? `Did you mean ${nearest}?` : "A new file in tasks/ needs a `reload`."}`,
   noJob: (job: string) => `There is no job ${job}. \`tasks log\` shows them.`,
   notDead: (job: string) => `${job} isn't among the dead letters of a task.`,
+  planNotRetried: "A plan rests on how the plant stood then, so it can't be retried. Ask for it again.",
+  stillNeeds: {
+    judged: (count: number) => `${count} more judged`,
+    agreement: (percent: number) => `${percent} % agreement`,
+    days: (count: number) => `${count} more ${count === 1 ? "day" : "days"}`,
+  },
   taskEdited: (task: string) => `The task ${task} has changed since. Start it anew with \`tasks run ${task}\`.`,
   tooLate: "It was due before a restart, and this task doesn't catch up.",
   queueFull: (task: string) => `The task ${task} has too many jobs waiting, so this one is dropped.`,

@@ -55,6 +55,12 @@ export const workZh: typeof workEn = {
     `没有名为 ${name} 的任务。${nearest ? `是否指 ${nearest}？` : "tasks/ 中的新文件需要 `reload`。"}`,
   noJob: (job) => `没有作业 ${job}。\`tasks log\` 可列出作业。`,
   notDead: (job) => `${job} 不在任务的死信列表中。`,
+  planNotRetried: "计划以当时的现场状态为依据，不能重试。请重新提出请求。",
+  stillNeeds: {
+    judged: (count) => `还需评审 ${count} 次`,
+    agreement: (percent) => `一致率需达 ${percent} %`,
+    days: (count) => `还需 ${count} 天`,
+  },
   taskEdited: (task) => `任务 ${task} 此后已被修改。请用 \`tasks run ${task}\` 重新运行。`,
   tooLate: "它在重启前到期，而该任务不补跑。",
   queueFull: (task) => `任务 ${task} 等待的作业过多，本次被丢弃。`,

@@ -1,15 +1,15 @@
 import { isStopRequest } from "../../agent/language/stop.ts";
-import { grouped } from "../../base/command.ts";
 import { type Envelope, Failure, failed } from "../../base/errors.ts";
 import type { Notice } from "../../base/events.ts";
 import { TOO_LONG } from "../../base/lines.ts";
 import type { Messages } from "../../base/messages/en.ts";
-import { type Paint, type Tone, table } from "../../base/style.ts";
+import type { Paint, Tone } from "../../base/style.ts";
 import { isRecord, jsonOf, newId, printable } from "../../base/text.ts";
 import { type CommandName, type CommandTable, isCommand, type Session } from "../session.ts";
 import { Completion } from "./completion.ts";
 import { Dialogue } from "./dialogue.ts";
-import { argumentsOf, findIn, slashWords, spoken, typedCommand, unknownSlash } from "./syntax.ts";
+import { slashHelp } from "./slash.ts";
+import { argumentsOf, findIn, slashWords, typedCommand, unknownSlash } from "./syntax.ts";
 import { MAX_LINE_CHARS, NOISY, type Terminal, type Typed, type Typist } from "./terminal.ts";
 
 /** Notices that aren't listed are already told by the dialogue that caused them. */
@@ -184,12 +184,9 @@ export class Chat implements Typist {
   }
 
   private help(): string {
-    const ofSite = grouped(Object.values(this.options.commands)).flatMap(([, members]) => members);
+    const { commands, say, paint } = this.options;
     const own = Object.entries(this.ownCommands()).map(([name, command]) => ({ name, ...command }));
-    const rows = [...ofSite.filter(({ name }) => name !== "ask"), ...own].map(({ name, operands = "", summary }) => ({
-      cells: [`/${spoken(name)} ${operands}`, summary],
-    }));
-    return table([this.options.say.helpHeading, ""], rows, this.options.paint);
+    return slashHelp(commands, own, say, paint);
   }
 
   private announce({ event, message, quiet }: Notice): void {

@@ -1,7 +1,7 @@
 import type { Commands } from "../../base/command.ts";
-import { type Envelope, Failure } from "../../base/errors.ts";
+import { type Envelope, Failure, failed } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
-import type { Caller, Progress } from "../../base/operation.ts";
+import type { Call, Caller, Progress } from "../../base/operation.ts";
 import { RateLimit } from "../../base/rate.ts";
 import type { Services } from "../../base/services.ts";
 import { inSlices } from "../../base/slices.ts";
@@ -9,6 +9,8 @@ import { clip, isRecord, parseJson } from "../../base/text.ts";
 import { atMost, onAbort } from "../../base/waiting.ts";
 import type { Outbox } from "../../outbox/outbox.ts";
 import type { Saved } from "../../store/saved.ts";
+import { runSlash } from "../console/slash.ts";
+import { MAX_LINE_CHARS } from "../console/terminal.ts";
 import type { SiteState } from "../mqtt/state.ts";
 import { localSession, resultOf, type Service } from "../session.ts";
 import { metricsOf } from "./metrics.ts";
@@ -91,9 +93,7 @@ export class Api {
     const gone = new AbortController();
     onAbort(request.signal, () => gone.abort(new Failure("cancelled", say.cancelled)));
     const call = (progress?: (progress: Progress) => void): Promise<Envelope> =>
-      this.parts.service
-        .dispatch(name, given.fields, { caller: given.caller, signal: gone.signal, progress })
-        .finally(leave);
+      this.dispatch(name, given.fields, { caller: given.caller, signal: gone.signal, progress }).finally(leave);
     if (request.headers.get("accept") === "text/event-stream") return streamOf(progressFrames(call, this.services));
     waits();
     const envelope = await call();
@@ -101,6 +101,22 @@ export class Api {
     if (typeof asked !== "string") return json(envelope, 202);
     const commands: Commands = this.parts.service.definitions;
     return answer(envelope, commands[name]?.standing?.(envelope.result, commands));
+  }
+
+  /** `slash` is no command: it takes a line as the console does, and gives what that prints. Never throws. */
+  private async dispatch(name: string, fields: object, call: Call): Promise<Envelope> {
+    const { service } = this.parts;
+    const { say } = this.services;
+    if (name !== "slash") return await service.dispatch(name, fields, call);
+    const line = "line" in fields ? fields.line : undefined;
+    if (typeof line !== "string" || !line.startsWith("/"))
+      return failed(new Failure("invalid_arguments", say.invalidArguments(name, "line must begin with a slash")));
+    if (line.length > MAX_LINE_CHARS) return failed(new Failure("too_large", say.tooLong(MAX_LINE_CHARS)));
+    const options = { commands: service.definitions, say, signal: call.signal };
+    return await runSlash(line, localSession(service, call.caller), options).then(
+      (result) => ({ ok: true, result }),
+      failed,
+    );
   }
 
   /** No rate, full queue or broken body keeps it from acting. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { version } from "../../../package.json";
+import type { AlarmView } from "../../automation/alarms/alarm.ts";
 import type { AlarmReport } from "../../automation/alarms/operations.ts";
 import type { Cancel } from "../../base/clock.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
@@ -20,7 +21,11 @@ import { Retained } from "./retained.ts";
 export interface SiteState {
   name(): string | undefined;
   plant: Plant;
-  alarms: { names(): string[]; changed: Emitter<string>; report(name: string): AlarmReport | undefined };
+  alarms: {
+    names(): string[];
+    changed: Emitter<string>;
+    report(name: string): (AlarmView & Pick<AlarmReport, "diagnosis">) | undefined;
+  };
   stop(): StopView | null;
 }
 

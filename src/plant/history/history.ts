@@ -121,7 +121,14 @@ export class History {
     }
     const groups = await inSlices(groupSliced(pieces, ({ time }) => time - (time % stepMs)));
     const times = new Float64Array(groups.keys()).sort();
-    return await inSlices(flatMapSliced(times, (time) => merge(time, groups.get(time) ?? []) ?? []));
+    const isState = this.plant.find(point)?.shape.kind === "state";
+    const rollupAt = (time: number) => {
+      const whole = merge(time, groups.get(time) ?? []);
+      // A mean of states may be one that never was. This is the later of two that were.
+      if (whole && isState) whole.mean = whole.min_at > whole.max_at ? whole.min : whole.max;
+      return whole ?? [];
+    };
+    return await inSlices(flatMapSliced(times, rollupAt));
   }
 
   /** Its value now, as history counts it. */

@@ -8,6 +8,7 @@ import { type Action, operation } from "../../base/operation.ts";
 import type { Services } from "../../base/services.ts";
 import { flatMapSliced, inSlices } from "../../base/slices.ts";
 import { local } from "../../base/style.ts";
+import { readable } from "../../base/text.ts";
 import { duration, moment } from "../../config/fields.ts";
 import { useBetween } from "../meter.ts";
 import { pointName } from "../operations.ts";
@@ -15,7 +16,7 @@ import type { Plant } from "../plant.ts";
 import type { Point } from "../point.ts";
 import { formatValue } from "../values.ts";
 import type { History } from "./history.ts";
-import { merge, readingsIn, valueFrom } from "./track.ts";
+import { merge, type Rollup, readingsIn, valueFrom } from "./track.ts";
 
 export interface HistoryParts {
   plant: Plant;
@@ -24,6 +25,7 @@ export interface HistoryParts {
 }
 
 const MAX_ROWS = 20_000;
+const MAX_POINTS = 32;
 const USUAL_ROWS = 1500;
 /** A value that wanders by more than this share of itself isn't steady. */
 const STEADY_SHARE = 0.2;
@@ -69,46 +71,67 @@ const RANGE_FLAGS = {
 export const historyCommands = [
   command({
     name: "history",
-    summary: "Show what a point did",
-    operands: "POINT",
+    summary: "Show what points did",
+    operands: "POINT…",
+    arguments: ({ operands: [point, ...more], flags: { since, until, step } }) => ({
+      ...(more.length > 0 ? { points: [point, ...more] } : { point }),
+      ...{ since, until, step },
+    }),
     flags: RANGE_FLAGS,
     shell: { flags: { ...RANGE_FLAGS, csv: { help: "print CSV" } } },
-    csv: { columns: ["time", "min", "mean", "max"] },
+    csv: { columns: (given) => [...("points" in given ? ["point"] : []), "time", "min", "mean", "max"] },
     examples: [
       "history rack3_temp --since 2h",
       "history rack3_temp --since 2026-03-01 --until 2026-03-08 --step 1h --csv",
     ],
     input: () =>
       z.strictObject({
-        point: pointName,
+        point: pointName.optional(),
+        points: z.array(pointName).min(1).max(MAX_POINTS).optional(),
         since: moment.prefault("24h"),
         until: moment.optional(),
         step: duration("1ms", "366d").optional(),
       }),
     role: "viewer",
     rows: () => MAX_ROWS,
-    async run({ point, since, until, step }, { plant, history, clock, say }): Promise<HistoryRow[]> {
+    async run({ point, points, since, until, step }, { plant, history, clock, say }): Promise<HistoryRow[]> {
       const [fromMs, toMs] = [since(clock.now()), until?.(clock.now()) ?? clock.now() + 1];
-      if (fromMs >= toMs)
-        throw new Failure("invalid_arguments", say.invalidArguments("history", "since must lie before until"));
-      const usualS = STEPS_S.find((seconds) => toMs - fromMs <= seconds * 1000 * USUAL_ROWS) ?? 86_400;
-      const rollups = await history.read(recorded(plant.point(point), say).name, fromMs, toMs, step ?? usualS * 1000);
-      if (rollups.length > MAX_ROWS) throw new Failure("too_large", say.tooManyRows(MAX_ROWS));
-      return await inSlices(
-        flatMapSliced(rollups, ({ time, min, mean, max, min_at, max_at }) => ({
-          time: isoTime(time),
-          min,
-          mean: Number(mean.toPrecision(10)),
-          max,
-          min_at: isoTime(min_at),
-          max_at: isoTime(max_at),
-        })),
-      );
+      const refusal = (problem: string) => new Failure("invalid_arguments", say.invalidArguments("history", problem));
+      if (fromMs >= toMs) throw refusal("since must lie before until");
+      if ((point === undefined) === (points === undefined)) throw refusal("it needs either point or points");
+      const names = [...new Set(points ?? [point ?? ""])].map((name) => recorded(plant.point(name), say).name);
+      const mostRows = Math.min(USUAL_ROWS, MAX_ROWS / names.length - 1);
+      const stepMs = step ?? 1000 * (STEPS_S.find((seconds) => toMs - fromMs <= seconds * 1000 * mostRows) ?? 86_400);
+      let rows: HistoryRow[] = [];
+      for (const name of names) {
+        const rollups = await history.read(name, fromMs, toMs, stepMs);
+        if (rows.length + rollups.length > MAX_ROWS) throw new Failure("too_large", say.tooManyRows(MAX_ROWS));
+        rows = rows.concat(await inSlices(flatMapSliced(rollups, (one) => rowOf(one, stepMs, points && name))));
+      }
+      return rows;
     },
-    returns: "`[{time, min, mean, max, min_at, max_at}]`",
-    print: chart,
+    returns: "`[{time, until, min, mean, max, min_at, max_at}]`. With `points`, each row has its `point` too.",
+    print(rows) {
+      const charts = [...Map.groupBy(rows, ({ point }) => point)];
+      return charts.map(([point, own]) => (point ? `${point}\n${chart(own)}` : chart(own))).join("\n\n") || chart([]);
+    },
   }),
 ];
+
+function rowOf({ time, seconds, min, mean, max, min_at, max_at }: Rollup, stepMs: number, point?: string): HistoryRow {
+  // A roll-up's seconds are rounded, and a timer may be a moment late.
+  const steps = Math.max(1, Math.round((seconds * 1000) / stepMs));
+  return {
+    point,
+    time: isoTime(time),
+    until: isoTime(time + steps * stepMs),
+    min,
+    mean: Number(mean.toPrecision(13)),
+    max,
+    min_at: isoTime(min_at),
+    max_at: isoTime(max_at),
+  };
+}
 
 /** By the middle values of its first and its last quarter, so that one spike, or a meter's passing 0, hides no rise. */
 export function trendOf(means: readonly number[]): Trend {
@@ -138,7 +161,7 @@ async function describePast(
   const stretch = say.range(at(fromMs), at(toMs - 1));
   if (!whole) return { message: say.noHistory(point.label, stretch), result: null };
   const { shape } = point;
-  const show = (value: number) => formatValue(valueFrom(point, Number(value.toPrecision(7))), point.unit, say);
+  const show = (value: number) => formatValue(valueFrom(point, readable(value)), point.unit, say);
   const round = (value: number) =>
     Number(value.toFixed(Math.max(0, Math.min(6, 2 - Math.floor(Math.log10(whole.max - whole.min || 1))))));
   const latest = toMs > clock.now() ? history.latest(point.name) : undefined;
@@ -176,9 +199,8 @@ async function describeMoment({ history, timezone }: HistoryParts, point: Point,
   );
   const [nearest] = rollups.sort((a, b) => Math.abs(a.time - wallMs) - Math.abs(b.time - wallMs));
   if (!nearest) return { message: say.noHistory(point.label, localStamp(wallMs, timezone)), result: null };
-  const { shape, label, unit } = point;
-  // A mean of states is none of them.
-  const value = valueFrom(point, shape.kind === "state" ? nearest.max : Number(nearest.mean.toPrecision(6)));
+  const { label, unit } = point;
+  const value = valueFrom(point, readable(nearest.mean));
   return {
     message: say.wasAt(label, formatValue(value, unit, say), localStamp(nearest.time, timezone)),
     result: { time: isoTime(nearest.time), value },
@@ -209,7 +231,10 @@ function recorded(point: Point, say: Messages): Point {
 }
 
 export interface HistoryRow {
+  point?: string;
   time: string;
+  /** Later than one step, where a value stayed as it was or only a coarser record is kept. */
+  until: string;
   min: number;
   mean: number;
   max: number;
@@ -228,16 +253,21 @@ export function chart(rows: readonly HistoryRow[]): string {
   const highest = rows.reduce((best, row) => (row.max > best.max ? row : best));
   const lineOf = (value: number) => Math.round(((value - lowest.min) / (highest.max - lowest.min || 1)) * (LINES - 1));
   const spanMs = Date.parse(last.time) - Date.parse(first.time);
-  const columns = Map.groupBy(rows, ({ time }) =>
-    Math.round(((Date.parse(time) - Date.parse(first.time)) / (spanMs || 1)) * (COLUMNS - 1)),
-  );
+  const columnOf = (wallMs: number) =>
+    Math.round(Math.min(1, (wallMs - Date.parse(first.time)) / (spanMs || 1)) * (COLUMNS - 1));
+  const columns = new Map<number, HistoryRow[]>();
+  for (const row of rows) {
+    const from = columnOf(Date.parse(row.time));
+    for (let column = from; column === from || column < columnOf(Date.parse(row.until)); column++)
+      columns.getOrInsert(column, []).push(row);
+  }
   const cell = (column: number, line: number) => {
     const own = columns.get(column) ?? [];
     const mean = own.reduce((sum, row) => sum + row.mean, 0) / own.length;
     if (lineOf(mean) === line) return "█";
     return own.some(({ max }) => lineOf(max) >= line) && own.some(({ min }) => lineOf(min) <= line) ? "│" : " ";
   };
-  const show = (value: number) => String(Number(value.toPrecision(7)));
+  const show = (value: number) => String(readable(value));
   const labels = new Map([
     [LINES - 1, show(highest.max)],
     [0, show(lowest.min)],

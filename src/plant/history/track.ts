@@ -128,16 +128,21 @@ function piece(time: number, value: number, heldMs: number): Rollup {
   return { time, min: value, mean: value, max: value, seconds, min_at: time, max_at: time };
 }
 
-/** How long each value held: in the step that it came in, in the next, and in the one that it ended in. */
+/** How long each value held: from when it came, from the next step, from the roll-up that it ended in, and from its last step. */
 function held(samples: readonly Sample[], { spanMs, stepMs, unbrokenFromMs, nowMs }: Scale): Sliced<Rollup[]> {
   const stepOf = (time: number) => time - (time % stepMs);
+  const spanOf = (time: number) => time - (time % spanMs);
   return flatMapSliced(samples, ([fromMs, value], index) => {
     if (value === null) return [];
     const nextMs = samples[index + 1]?.[0] ?? Math.max(nowMs, fromMs);
-    const untilMs = fromMs >= unbrokenFromMs ? nextMs : Math.min(nextMs, fromMs - (fromMs % spanMs) + spanMs);
-    const later = [stepOf(fromMs) + stepMs, stepOf(untilMs)].filter((time) => time > fromMs && time < untilMs);
-    return [...new Set([fromMs, ...later])].map((time) =>
-      piece(time, value, Math.min(untilMs, stepOf(time) + stepMs) - time),
+    const untilMs = fromMs >= unbrokenFromMs ? nextMs : Math.min(nextMs, spanOf(fromMs) + spanMs);
+    const later = [stepOf(fromMs) + stepMs, spanOf(untilMs), stepOf(untilMs)];
+    const times = [...new Set([fromMs, ...later.filter((time) => time > fromMs && time < untilMs)])].sort(
+      (a, b) => a - b,
+    );
+    // The roll-ups in between speak for themselves.
+    return times.map((time, at) =>
+      piece(time, value, Math.min(times[at + 1] ?? untilMs, spanOf(time) + spanMs) - time),
     );
   });
 }
@@ -154,6 +159,12 @@ export async function refined(rollups: readonly Rollup[], samples: readonly Samp
   const coarse = flatMapSliced(rollups, (rollup) => {
     const own = bySpan.get(rollup.time);
     if (!own) return [rollup];
+    // The samples may begin in its middle, and that is no gap.
+    const unsampledS = Math.min(
+      rollup.seconds - (merge(0, own)?.seconds ?? 0),
+      ((own[0]?.time ?? 0) - rollup.time) / 1000,
+    );
+    if (unsampledS * 1000 >= Math.max(2000, scale.stepMs)) return [{ ...rollup, seconds: unsampledS }];
     const missed = (["min", "max"] as const).filter((end) => !own.some(({ mean }) => mean === rollup[end]));
     return missed.map((end) => piece(rollup[`${end}_at`], rollup[end], 0));
   });

@@ -13,7 +13,7 @@ export const ruleCommands = [
     summary: "List every rule, and the alarms of rules/",
     role: "viewer",
     run: (_, { ruleService }) => ruleService.list(),
-    returns: "`[{name, kind, state, does, last_run, problem, file, loop?, group?}]`",
+    returns: "`[{name, kind, state, does, words, last_run, problem, file, loop?, group?}]`",
     print: (rules, paint) =>
       listing("This site has no rules.", ["RULE", "STATE", "LAST RUN", "DOES", "FILE", ""], paint, rules, (rule) => ({
         cells: [rule.name, rule.state, local(rule.last_run), rule.does, rule.file ?? "", rule.problem ?? ""],

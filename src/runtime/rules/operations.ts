@@ -18,7 +18,7 @@ import type { Records } from "../records.ts";
 import type { Reflex } from "../reflex.ts";
 import { describeTests, type TestReport } from "../site-tests.ts";
 import { ruleFileOf } from "./drafting.ts";
-import { conflictsOf, readBack } from "./read-back.ts";
+import { alarmWords, conflictsOf, readBack, ruleWords } from "./read-back.ts";
 
 const WEEK_MS = 7 * 86_400_000;
 const MAX_SPAN_MS = 366 * 86_400_000;
@@ -147,18 +147,35 @@ export class RuleService {
     return new Wording(this.parts.reflex.plant, this.services.say);
   }
 
-  list(): RuleView[] {
+  list(): (RuleView & { words: string })[] {
     const { rules, alarms } = this.parts.reflex;
-    const { origins, alarms: configs } = this.parts.config();
-    const spoken = configs.flatMap((alarm): RuleView[] => {
+    const { origins, alarms: configs, rules: ruleConfigs } = this.parts.config();
+    const { wording } = this;
+    const words = new Map(ruleConfigs.map((rule) => [rule.name, ruleWords(rule, wording)]));
+    const spoken = configs.flatMap((alarm): (RuleView & { words: string })[] => {
       const [file, view] = [origins.get(`alarms.${alarm.name}`), alarms.find(alarm.name)?.view()];
       const state = view?.state === "out_of_service" ? "disabled" : "enabled";
       if (!file) return [];
       const does = `alarm when ${alarm.condition.source}`;
-      return [{ name: alarm.name, kind: "alarm", state, does, last_run: view?.since ?? null, problem: null, file }];
+      return [
+        {
+          name: alarm.name,
+          kind: "alarm",
+          state,
+          does,
+          words: alarmWords(alarm, wording),
+          last_run: view?.since ?? null,
+          problem: null,
+          file,
+        },
+      ];
     });
     return [
-      ...rules.list().map((rule) => ({ ...rule, file: origins.get(`rules.${rule.name}`) ?? "config.yaml" })),
+      ...rules.list().map((rule) => ({
+        ...rule,
+        words: words.get(rule.name) ?? "",
+        file: origins.get(`rules.${rule.name}`) ?? "config.yaml",
+      })),
       ...spoken,
     ];
   }

@@ -1,9 +1,9 @@
 import { type AlarmConfig, stepsOf } from "../../automation/alarms/config.ts";
-import { describeRule, type RuleConfig, valuesOf } from "../../automation/rules/config.ts";
+import { type MaintainedConfig, type RuleConfig, valuesOf } from "../../automation/rules/config.ts";
 import { type Step, setsOf } from "../../automation/steps/step.ts";
 import type { Wording } from "../../automation/steps/wording.ts";
 import type { Trigger } from "../../automation/triggers.ts";
-import type { Reader } from "../../conditions/expression.ts";
+import type { Reader, Setting } from "../../conditions/expression.ts";
 import type { SiteConfig } from "../config.ts";
 
 type Sets = NonNullable<Step["sets"]>;
@@ -17,7 +17,7 @@ export function readBack({ alarms, rules }: SiteConfig, names: readonly string[]
   ];
 }
 
-function alarmWords({ name, condition, onDelayMs, onRaise, onClear }: AlarmConfig, wording: Wording): string {
+export function alarmWords({ name, condition, onDelayMs, onRaise, onClear }: AlarmConfig, wording: Wording): string {
   const { say } = wording;
   const trigger = say.whenever(wording.condition(condition), onDelayMs ? wording.time(onDelayMs) : undefined);
   const held = [...new Set(setsOf(onRaise).map(({ point }) => wording.label(point)))];
@@ -26,9 +26,39 @@ function alarmWords({ name, condition, onDelayMs, onRaise, onClear }: AlarmConfi
   return [say.alarmReads(name, trigger, wording.steps(onRaise)), ending].filter(Boolean).join(" ");
 }
 
-function ruleWords(rule: RuleConfig, wording: Wording): string {
-  if (rule.kind === "maintained") return `${rule.name}: ${describeRule(rule)}.`;
-  return wording.say.ruleReads(rule.name, triggerWords(rule.trigger, wording), wording.steps(rule.steps));
+export function ruleWords(rule: RuleConfig, wording: Wording): string {
+  const { say } = wording;
+  if (rule.kind === "triggered")
+    return say.ruleReads(rule.name, triggerWords(rule.trigger, wording), wording.steps(rule.steps));
+  return say.keeperReads(rule.name, goalWords(rule, wording), rule.enable && wording.condition(rule.enable.when));
+}
+
+function goalWords({ points, goal }: MaintainedConfig, wording: Wording): string {
+  const { say } = wording;
+  const [point = ""] = points;
+  const label = wording.label(point);
+  const amount = (setting: Setting) => (typeof setting === "number" ? String(setting) : wording.label(setting.source));
+  switch (goal.kind) {
+    case "switch": {
+      const [on, off] = [wording.value(point, goal.on), wording.value(point, goal.off)];
+      return say.switches(
+        label,
+        on,
+        wording.condition(goal.onWhen),
+        off,
+        goal.offWhen && wording.condition(goal.offWhen),
+      );
+    }
+    case "follow":
+      return say.follows(label, amount(goal.value));
+    case "loop":
+      return say.holds(label, amount(goal.measure), amount(goal.setpoint));
+    case "group":
+      return say.stages(
+        points.map((member) => wording.label(member)),
+        amount(goal.demand),
+      );
+  }
 }
 
 function triggerWords(trigger: Trigger, wording: Wording): string {

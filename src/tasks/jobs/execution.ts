@@ -49,6 +49,8 @@ export interface JobParts {
   leases: Leases;
   audit: Audit;
   jobStore: JobStore;
+  /** How to cancel each plan that is under way, by its job. */
+  plans: Map<string, (why: Failure) => void>;
   /** Reads them from their devices now, all at once. */
   refresh(points: readonly string[], signal: AbortSignal): Promise<void>;
   tool(name: string): Promise<Tool | undefined>;

@@ -56,10 +56,12 @@ class Plan {
   private readonly execution: Execution;
   /** Resolves when it next needs a person, or ends. */
   private stop = Promise.withResolvers<Action>();
+  private readonly cancelling = new AbortController();
+  private readonly signal: AbortSignal;
 
   constructor(
     private readonly given: { steps: PlanStep[] },
-    private readonly call: Call,
+    call: Call,
     private readonly parts: PlanParts,
     private readonly services: Services,
   ) {
@@ -68,6 +70,7 @@ class Plan {
       if (pending) this.halt(pending);
       return work;
     };
+    this.signal = AbortSignal.any([call.signal, this.cancelling.signal]);
     this.draft = withReadsJoined(given.steps);
     this.job = newJob(
       { task: null, priority: "person", cause: `for ${caller.who}, run ${caller.run}` },
@@ -78,8 +81,9 @@ class Plan {
 
   /** Throws if the gate refuses it in the dry run, and then nothing was done. */
   async start(): Promise<Action> {
-    const first = await dryRun(this.draft, this.execution, this.call.signal);
+    const first = await dryRun(this.draft, this.execution, this.signal);
     const { promise } = this.stop;
+    this.parts.plans.set(this.job.job, (why) => this.cancelling.abort(why));
     void this.carryOut(first).then(
       () => this.end(undefined),
       (error) => this.end(error),
@@ -89,7 +93,7 @@ class Plan {
 
   private async carryOut(first: DryRun): Promise<void> {
     const { execution, job, draft } = this;
-    const { signal } = this.call;
+    const { signal } = this;
     const { say } = this.services;
     const [failure] = await earlierFailures(pointsOf(draft), this.parts, this.services);
     let checked = first;
@@ -122,7 +126,7 @@ class Plan {
   private async checkBasis(confirmed: DryRun): Promise<void> {
     const { execution, draft } = this;
     const { say } = this.services;
-    const now = await dryRun(draft, execution, this.call.signal).catch((error) => {
+    const now = await dryRun(draft, execution, this.signal).catch((error) => {
       throw new Failure("changed", error.message);
     });
     const flipped = [...confirmed.truths].filter(([key, truth]) => now.truths.get(key) !== truth);
@@ -139,8 +143,11 @@ class Plan {
   private async end(cause: unknown): Promise<void> {
     const { execution, job } = this;
     const { say, clock } = this.services;
-    if (execution.mustUndo) await undo(execution, this.call.signal);
+    if (execution.mustUndo) await undo(execution, this.signal);
     this.parts.leases.interrupt(({ run }) => run === job.job);
+    this.parts.plans.delete(job.job);
+    // Left open, it becomes a dead letter at the next start, as after a crash.
+    const unfinished = hasCode(cause, "stopping") && job.steps.length > 0 ? { ...job } : undefined;
     job.status = execution.hasShadowed ? "shadowed" : "done";
     endJob(job, cause, clock.now());
     const { error } = job;
@@ -148,7 +155,7 @@ class Plan {
     if (error && !report.some((line) => line.includes(error.message))) report.unshift(error.message);
     const message = report.join("\n");
     job.result = message;
-    await this.parts.jobStore.keep(job);
+    await this.parts.jobStore.keep(unfinished ?? job);
     const steps = job.steps.flatMap(({ effect, state, does }): Action[] => {
       if (!effect || effect.tool === "tell" || state === "undone") return [];
       const status = effect.status === "sending" ? "unknown" : effect.status;

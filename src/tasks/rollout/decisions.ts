@@ -115,10 +115,11 @@ export class Decisions {
     const weeks = (await query<Tally & { ago: number }>(byWeek, nowMs)).reverse();
     const share = tally.judged > 0 ? (100 * tally.right) / tally.judged : null;
     const daysLeft = Math.ceil(((first?.time ?? nowMs) - sinceMs) / 86_400_000);
+    const { stillNeeds } = this.services.say;
     const missing = [
-      tally.judged < settings.decisions && `${settings.decisions - tally.judged} more judged`,
-      share !== null && share < settings.agreement && `${settings.agreement} % agreement`,
-      daysLeft > 0 && `${daysLeft} more ${daysLeft === 1 ? "day" : "days"}`,
+      tally.judged < settings.decisions && stillNeeds.judged(settings.decisions - tally.judged),
+      share !== null && share < settings.agreement && stillNeeds.agreement(settings.agreement),
+      daysLeft > 0 && stillNeeds.days(daysLeft),
     ].filter(Boolean);
     const next = ROLLOUTS[ROLLOUTS.indexOf(mode) + 1];
     return {

@@ -123,6 +123,14 @@ export function proposePromotions(parts: RolloutParts, services: Services): void
       .open({ kind: "promotion", name, why, who: "rollout", text: `rollout: ${earned}\n`, details })
       .catch(() => {});
   };
+  proposals.isOutdated.set(
+    "promotion",
+    ({ details }) =>
+      !decisions
+        .subjects()
+        .map(stampOf)
+        .includes(details.stamp ?? ""),
+  );
   proposals.acceptors.set("promotion", async ({ name, details }) => {
     const subject = named(name, decisions, services.say);
     if (stampOf(subject) !== details.stamp) throw new Failure("changed", services.say.changedSinceProposed(name));

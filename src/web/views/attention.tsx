@@ -1,20 +1,10 @@
-import { useState } from "preact/hooks";
 import type { AlarmReport } from "../../automation/alarms/operations.ts";
-import type { Envelope } from "../../base/errors.ts";
-import { type Live, useLive } from "../live.ts";
-import {
-  Act,
-  Confirmation,
-  Flag,
-  linkTo,
-  Problem,
-  Section,
-  shown,
-  Table,
-  type ViewProps,
-  when,
-  wordsOf,
-} from "../parts.tsx";
+import { Act, Confirmation, useOutcome } from "../act.tsx";
+import { shown, when } from "../format.ts";
+import type { Live } from "../live.ts";
+import { Flag, linkTo, Section, Table, useAnswer, useNear, type ViewProps } from "../parts.tsx";
+import { Spark } from "../spark.tsx";
+import { LiveValue } from "../tile.tsx";
 import { t } from "../words.ts";
 
 /** Each has a shape of its own, so that colour isn't needed to tell them apart. The worst first. */
@@ -26,7 +16,9 @@ export function needsAttention({ active, acknowledged, state }: AlarmReport): bo
 }
 
 export function Attention({ live }: ViewProps) {
-  const [decided, setDecided] = useState<Envelope>();
+  const [decided, setDecided] = useOutcome();
+  const [drafted] = useAnswer("proposals-list", {}, { renewedBy: live.refreshes });
+  const proposals = drafted?.ok ? drafted.result : [];
   const rank = ({ severity, acknowledged, active, shelved }: AlarmReport) =>
     Number(shelved) * 100 + Number(!active) * 20 + Number(acknowledged) * 10 + Object.keys(SIGNS).indexOf(severity);
   const alarms = live.alarms.filter(needsAttention).sort((a, b) => rank(a) - rank(b));
@@ -34,12 +26,17 @@ export function Attention({ live }: ViewProps) {
   const shelved = live.alarms.filter((alarm) => alarm.shelved);
   return (
     <>
-      {(live.approvals.length > 0 || decided) && (
+      {(live.approvals.length + proposals.length > 0 || decided) && (
         <Section title={t("Waiting for a person")}>
           {live.approvals.map(({ approval }) => (
-            <Confirmation key={approval} {...{ live, approval }} after={setDecided} />
+            <Confirmation key={approval} {...{ live, approval }} show={setDecided} />
           ))}
-          {decided && (decided.ok ? <p role="status">{wordsOf(decided)}</p> : <Problem>{wordsOf(decided)}</Problem>)}
+          {proposals.map(({ name }) => (
+            <p class="card waiting">
+              <a href={linkTo("rules")}>{t("The proposal {} waits for an admin.", name)}</a>
+            </p>
+          ))}
+          {decided}
         </Section>
       )}
       <Section title={t("Alarms")}>
@@ -70,9 +67,15 @@ export function Attention({ live }: ViewProps) {
               ...manual.map(
                 ({ point }) =>
                   [
-                    point,
+                    live.point(point)?.label ?? point,
                     t("in manual"),
-                    <Act live={live} command="auto" given={{ point }} label={t("Back to automatic")} />,
+                    <Act
+                      live={live}
+                      needs={live.point(point)?.write?.role}
+                      command="auto"
+                      given={{ point }}
+                      label={t("Back to automatic")}
+                    />,
                   ] as const,
               ),
               ...shelved.map(
@@ -104,19 +107,22 @@ export function Attention({ live }: ViewProps) {
   );
 }
 
+/** Only an alarm that has seen its cause go is called cleared. */
+function stateOf({ active, suppressed, quality }: AlarmReport): string {
+  if (active) return "active";
+  if (suppressed) return "suppressed";
+  return quality === "good" ? "cleared" : "no data";
+}
+
 function Alarm({ live, alarm }: { live: Live; alarm: AlarmReport }) {
-  const { name, severity, message, active, acknowledged, latched, shelved, since, point, diagnosis } = alarm;
-  useLive(live, point ?? "");
-  const reading = live.readings.get(point ?? "");
-  const label = live.points.find((one) => one.name === point)?.label;
-  const states = [
-    active ? "active" : "cleared",
-    acknowledged ? "acknowledged" : "unacknowledged",
-    ...(shelved ? ["shelved"] : []),
-  ];
+  const { name, severity, message, active, acknowledged, latched, shelved, since, diagnosis } = alarm;
+  const { condition, limit, runbook } = alarm;
+  const [element, isNear] = useNear<HTMLElement>();
+  const point = live.point(alarm.point);
+  const states = [stateOf(alarm), acknowledged ? "acknowledged" : "unacknowledged", ...(shelved ? ["shelved"] : [])];
   const given = { alarm: name };
   return (
-    <article class={`card alarm ${severity} ${acknowledged || !active ? "" : "new"}`}>
+    <article ref={element} class={`card alarm ${severity} ${acknowledged || !active ? "" : "new"}`}>
       <h3>
         <span class="severity">
           {SIGNS[severity]} {t(severity)}
@@ -124,12 +130,21 @@ function Alarm({ live, alarm }: { live: Live; alarm: AlarmReport }) {
         {message || name}
       </h3>
       <p class="quiet">
-        {name} · {states.map(t).join(", ")} · {when(since)}
+        {name} · {states.map((state) => t(state)).join(", ")} · {when(since)}
       </p>
       {point && (
         <p>
-          <a href={linkTo("history", point)}>{label}</a>:{" "}
-          <b class="value">{reading?.quality === "good" ? shown(reading.value, reading.unit) : t("no good reading")}</b>
+          <a href={linkTo("history", point.name)}>{point.label}</a>: <LiveValue {...{ live, point }} />{" "}
+          {limit && <span class="quiet">{`${t("alarm")} ${t(limit.kind)} ${shown(limit.value, point.unit)}`}</span>}
+        </p>
+      )}
+      {condition && !limit && <p class="quiet">{condition}</p>}
+      {point && point.kind !== "text" && (
+        <div class="trend">{isNear && <Spark point={point} limits={limit ? [limit.value] : []} />}</div>
+      )}
+      {runbook && (
+        <p class="lines">
+          <b>{t("What to do")}:</b> {runbook}
         </p>
       )}
       {diagnosis && (

@@ -1,95 +1,46 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Progress } from "../../base/operation.ts";
-import { call } from "../api.ts";
+import type { Envelope } from "../../base/errors.ts";
+import type { Results } from "../../channels/session.ts";
+import { Confirmation } from "../act.tsx";
+import { Conversation, type Turn } from "../conversation.ts";
 import type { Live } from "../live.ts";
-import { Confirmation, linkTo, Problem, type ViewProps } from "../parts.tsx";
+import { linkTo, Problem, type ViewProps } from "../parts.tsx";
 import { t } from "../words.ts";
 
-const MAX_TURNS = 100;
-const POLL_MS = 500;
-
-interface Turn {
-  request: string;
-  reply: string;
-  run?: string;
-  approval?: string;
-  isFailed?: boolean;
-  /** While the box works on it. */
-  cancel?: AbortController;
-}
-
-/** They outlast a look at another view. */
-const turns: Turn[] = [];
-const conversation = `web-${Math.random().toString(36).slice(2, 10)}`;
-let redraw = () => {};
-
-/** Sees a request through its confirmations, wherever those are given. */
-async function converse(turn: Turn, live: Live): Promise<void> {
-  const progress = (event: Progress) => {
-    if (event.kind !== "trace") turn.reply = event.kind === "text" ? turn.reply + event.text : "";
-    redraw();
-  };
-  do {
-    const cancel = new AbortController();
-    const options = { progress, signal: cancel.signal };
-    Object.assign(turn, { cancel, reply: "", approval: undefined });
-    redraw();
-    const envelope = await (turn.run
-      ? call("runs-wait", { run: turn.run }, options)
-      : call("ask", { text: turn.request, conversation }, options));
-    if (cancel.signal.aborted && turn.run) await call("cancel", { run: turn.run });
-    const { reply, run, actions } = envelope.ok
-      ? envelope.result
-      : { reply: envelope.error.message, run: turn.run, actions: [] };
-    const approval = actions.find(({ status }) => status === "pending")?.approval;
-    await live.refresh();
-    const words = cancel.signal.aborted
-      ? t("Cancelled. A write that was already sent stands: the audit shows it.")
-      : reply;
-    Object.assign(turn, { reply: words, run, approval, isFailed: !envelope.ok, cancel: undefined });
-    redraw();
-    while (approval && (!live.isConnected || live.approvals.some((one) => one.approval === approval)))
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-  } while (turn.approval);
-}
+let kept: Conversation | undefined;
 
 export function Chat({ live }: ViewProps) {
+  kept ??= new Conversation(live);
+  const conversation = kept;
+  const { turns } = conversation;
   const [drawn, setDrawn] = useState(0);
   const form = useRef<HTMLFormElement>(null);
-  redraw = () => setDrawn((count) => count + 1);
+  conversation.redraw = () => setDrawn((count) => count + 1);
   useEffect(() => void (turns.length > 0 && form.current?.scrollIntoView({ block: "nearest" })), [drawn]);
   const submit = (event: SubmitEvent) => {
     event.preventDefault();
     const request = String(new FormData(form.current ?? undefined).get("text")).trim();
-    if (!request) return;
-    const turn = { request, reply: "" };
-    turns.push(turn);
-    turns.splice(0, turns.length - MAX_TURNS);
     form.current?.reset();
-    void converse(turn, live);
+    if (request) void conversation.say(request);
   };
   return (
     <>
       <div role="log" class="turns">
-        {turns.length === 0 && <p class="quiet">{t("Ask about the plant, or say what to change.")}</p>}
-        {turns.map(({ request, reply, run, approval, isFailed, cancel }) => (
+        {turns.length === 0 && (
+          <p class="quiet">{t("Ask about the plant, or say what to change. /help lists the commands.")}</p>
+        )}
+        {turns.map((turn) => (
           <>
-            <p class="card said">{request}</p>
+            <p class="card said">{turn.request}</p>
             <div class="reply">
-              {approval && live.approvals.some((one) => one.approval === approval) ? (
-                <Confirmation {...{ live, approval }} />
-              ) : isFailed ? (
-                <Problem>{reply}</Problem>
-              ) : (
-                <p class="lines">{reply || "…"}</p>
-              )}
-              {cancel && (
-                <button type="button" onClick={() => cancel.abort()}>
+              <Reply {...{ live, conversation, turn }} />
+              {turn.isBusy && (
+                <button type="button" data-acts onClick={() => conversation.cancel(turn)}>
                   {t("Cancel")}
                 </button>
               )}
-              {run && !cancel && (
-                <a class="quiet" href={linkTo("traces", run)}>
+              {turn.run && !turn.isBusy && (
+                <a class="quiet" href={linkTo("traces", turn.run)}>
                   {t("trace")}
                 </a>
               )}
@@ -106,10 +57,25 @@ export function Chat({ live }: ViewProps) {
           maxLength={4000}
           autocomplete="off"
         />
-        <button type="submit" class="main" disabled={!live.isConnected}>
+        <button type="submit" class="main">
           {t("Send")}
         </button>
       </form>
     </>
   );
+}
+
+function Reply({ live, conversation, turn }: { live: Live; conversation: Conversation; turn: Turn }) {
+  const { request, reply, run, approval, question, isFailed } = turn;
+  if (approval && conversation.isWaiting(turn)) {
+    const show = (envelope: Envelope) => conversation.decided(turn, envelope as Envelope<Results["approve"]>);
+    return (
+      <>
+        {question && <p class="lines">{question}</p>}
+        <Confirmation {...{ live, approval }} show={run ? undefined : show} />
+      </>
+    );
+  }
+  if (isFailed) return <Problem>{reply}</Problem>;
+  return request.startsWith("/") ? <pre>{reply || "…"}</pre> : <p class="lines">{reply || "…"}</p>;
 }

@@ -1,138 +1,209 @@
-import { useState } from "preact/hooks";
-import type { Mark, PointView } from "../../runtime/describe.ts";
-import { Chart, type ChartProps } from "../chart.tsx";
-import { Loaded, LoadedTable, linkTo, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Envelope } from "../../base/errors.ts";
+import type { PointView } from "../../runtime/describe.ts";
+import type { Mark } from "../../runtime/marks.ts";
+import { call } from "../api.ts";
+import { Chart, MAX_TRACES } from "../chart.tsx";
+import { downloadCsv } from "../download.ts";
+import { boxNow, shown, when } from "../format.ts";
+import type { Live } from "../live.ts";
+import { Loaded, LoadedTable, linkTo, Problem, Section, useAnswer, type ViewProps } from "../parts.tsx";
+import type { Marks, Stretch } from "../plot.ts";
+import { Why } from "../why.tsx";
 import { t } from "../words.ts";
 
-/** In seconds: how far back, and the step. */
-const STRETCHES = {
-  "10m": [600, 5],
-  "1h": [3600, 60],
-  "24h": [86_400, 300],
-  "7d": [604_800, 3600],
-  "30d": [2_592_000, 3600],
-} as const;
-export type Stretch = keyof typeof STRETCHES;
+/** In seconds. */
+const SPANS = { "10 min": 600, "1 h": 3600, "24 h": 86_400, "7 d": 604_800, "30 d": 2_592_000 };
+const ZOOM_MS = { least: 10_000, most: 366 * 86_400_000 };
 const MAX_LISTED = 30;
 
-export function Stretches({ chosen, choose }: { chosen: Stretch; choose(stretch: Stretch): void }) {
-  return (Object.keys(STRETCHES) as Stretch[]).map((stretch) => (
-    <button type="button" aria-pressed={stretch === chosen} onClick={() => choose(stretch)}>
-      {stretch}
+/** The last so many seconds, which follows the clock, or a stretch that stands still. */
+export type Range = number | Stretch;
+
+export function Spans({ chosen, choose }: { chosen: Range; choose(seconds: number): void }) {
+  return Object.entries(SPANS).map(([name, seconds]) => (
+    <button type="button" aria-pressed={seconds === chosen} onClick={() => choose(seconds)}>
+      {t(name)}
     </button>
   ));
 }
 
-/** A point's record, with the marks that are given. */
-export function Past({
-  point,
-  stretch,
-  ...marks
-}: { point: PointView; stretch: Stretch } & Pick<ChartProps, "spans" | "writes">) {
-  const [spanS, stepS] = STRETCHES[stretch];
-  const [rows] = useAnswer("history", { point: point.name, since: stretch, step: stepS });
-  const toMs = Math.max(Date.now(), rows?.ok ? Date.parse(rows.result.at(-1)?.time ?? "") || 0 : 0);
-  // What is older than the fine record comes in coarser rows, whatever was asked for.
-  const stepOf = (times: number[]) => Math.min(...times.slice(1).map((time, at) => time - (times[at] ?? 0)), 60_000);
+function argumentsOf(range: Range): object {
+  if (typeof range === "number") return { since: range };
+  return { since: new Date(range.fromMs).toISOString(), until: new Date(range.toMs).toISOString() };
+}
+
+function stretchOf(range: Range): Stretch {
+  return typeof range === "number" ? { fromMs: boxNow() - range * 1000, toMs: boxNow() } : range;
+}
+
+interface PastProps extends Marks {
+  live: Live;
+  points: readonly PointView[];
+  range: Range;
+  zoom?(stretch: Stretch): void;
+}
+
+/** These points' record, with the marks that are given. */
+export function Past({ range, ...chart }: PastProps) {
+  const points = chart.points.map(({ name }) => name);
+  const [answer] = useAnswer("history", { points, ...argumentsOf(range) }, { isOnce: typeof range !== "number" });
+  const stretch = useMemo(() => stretchOf(range), [answer]);
   return (
-    <Loaded from={rows}>
-      {(result) => (
-        <Chart
-          {...{ point, toMs, ...marks }}
-          rows={result}
-          fromMs={toMs - spanS * 1000}
-          stepMs={Math.max(stepS * 1000, result.length > 1 ? stepOf(result.map(({ time }) => Date.parse(time))) : 0)}
-        />
+    <Loaded from={answer}>
+      {(rows) => (
+        <>
+          <Chart {...{ rows, stretch, ...chart }} />
+          <button
+            type="button"
+            onClick={() => downloadCsv("history.csv", ["point", "time", "until", "min", "mean", "max"], rows)}
+          >
+            CSV
+          </button>
+        </>
       )}
     </Loaded>
   );
 }
 
-/** An alarm that is active with no raise among the marks was raised before them. */
-function spansOf(marks: readonly Mark[], active: readonly string[]): ChartProps["spans"] {
+/** Of all the points, each mark once. */
+function useMarks(points: readonly string[], range: Range, renewedBy: number): Envelope<Mark[]> | undefined {
+  const [marks, setMarks] = useState<Envelope<Mark[]>>();
+  useEffect(() => {
+    const leaving = new AbortController();
+    const ask = (point: string) =>
+      call("marks", { point, related: true, ...argumentsOf(range) }, { signal: leaving.signal });
+    void Promise.all(points.map(ask)).then((answers) => {
+      const all = answers.flatMap((answer) => (answer.ok ? answer.result : []));
+      const result = [...new Map(all.map((mark) => [JSON.stringify(mark), mark])).values()];
+      result.sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
+      if (!leaving.signal.aborted) setMarks(answers.find(({ ok }) => !ok) ?? { ok: true, result });
+    });
+    return () => leaving.abort();
+  }, [points.join(), range, renewedBy]);
+  return marks;
+}
+
+/** `active` are alarms with the time of their raise, which may lie before the marks. */
+function spansOf(marks: readonly Mark[], active: readonly { name: string; since: string | null }[]): Marks["spans"] {
   const open = new Map<string, number>();
-  const spans: ChartProps["spans"] = [];
+  const spans: Marks["spans"] = [];
   for (const { kind, by, time } of marks) {
     if (kind === "raised") open.set(by, open.get(by) ?? Date.parse(time));
     if (kind !== "cleared") continue;
     spans.push({ fromMs: open.get(by) ?? 0, toMs: Date.parse(time), label: by });
     open.delete(by);
   }
-  for (const name of active) if (!marks.some(({ by, kind }) => by === name && kind !== "write")) open.set(name, 0);
-  return [...spans, ...[...open].map(([label, fromMs]) => ({ fromMs, toMs: Infinity, label }))];
-}
-
-function Why({ point }: { point: PointView }) {
-  const [why] = useAnswer("why", { point: point.name });
-  return (
-    <Section title={t("Who has it, and why")}>
-      <Loaded from={why}>
-        {({ claims, waiting, idle }) => (
-          <>
-            <Table
-              rows={claims}
-              empty={t("Nothing claims it.")}
-              columns={[
-                [t("By"), ({ owner }) => owner],
-                [t("Wants"), ({ value }) => (value === null ? "" : shown(value, point.unit))],
-                [t("Since"), ({ since }) => when(since)],
-                [t("Because"), ({ because }) => because],
-              ]}
-            />
-            {waiting && <p>{waiting.message}</p>}
-            {idle.map(({ name, because }) => (
-              <p class="quiet">{`${name}: ${because}`}</p>
-            ))}
-          </>
-        )}
-      </Loaded>
-    </Section>
-  );
+  for (const { name, since } of active) if (!open.has(name)) open.set(name, Date.parse(since ?? "") || 0);
+  return [...spans, ...[...open].map(([label, fromMs]) => ({ fromMs, toMs: Number.MAX_SAFE_INTEGER, label }))];
 }
 
 export function History({ live, subject }: ViewProps) {
-  const [stretch, setStretch] = useState<Stretch>("1h");
-  const points = live.points.filter(({ kind }) => kind !== "text");
-  const point = points.find(({ name }) => name === subject) ?? points[0];
-  const [marks] = useAnswer("marks", point && { point: point.name, since: stretch });
-  if (!point) return <p class="quiet">{t("No point fits.")}</p>;
+  const [range, setRange] = useState<Range>(SPANS["1 h"]);
+  const asked = [...new Set(subject.split(",").filter(Boolean))].slice(0, MAX_TRACES);
+  const known = asked.flatMap((name) => live.point(name) ?? []);
+  const points = known.filter(({ kind }) => kind !== "text");
+  const marks = useMarks(
+    known.map(({ name }) => name),
+    range,
+    live.changes,
+  );
   const found = marks?.ok ? marks.result : [];
-  const active = live.alarms.filter((alarm) => alarm.active && alarm.point === point.name).map(({ name }) => name);
-  const what = ({ kind, value }: Mark) => (kind === "write" ? `${t("write")} ${shown(value, point.unit)}` : t(kind));
+  const active = live.alarms.filter((alarm) => alarm.active && asked.includes(alarm.point ?? ""));
+  const what = ({ kind, point, value }: Mark) => {
+    const output = live.point(point);
+    return kind === "write" ? `${output?.label ?? point} → ${shown(value, output?.unit)}` : t(kind);
+  };
   const writes = found
     .filter(({ kind }) => kind === "write")
-    .map((mark) => ({ atMs: Date.parse(mark.time), label: `${what(mark)} · ${mark.by}` }));
+    .map((mark) => ({ atMs: Date.parse(mark.time), label: `${what(mark)} (${t(mark.by)})` }));
+  const zoom = ({ fromMs, toMs }: Stretch) => {
+    const lengthMs = Math.min(ZOOM_MS.most, Math.max(ZOOM_MS.least, toMs - fromMs));
+    const endMs = Math.min(boxNow(), (fromMs + toMs + lengthMs) / 2);
+    setRange({ fromMs: endMs - lengthMs, toMs: endMs });
+  };
+  /** By shares of its length. */
+  const move = (label: string, start: number, end: number) => {
+    const { fromMs, toMs } = stretchOf(range);
+    const moved = { fromMs: fromMs + start * (toMs - fromMs), toMs: toMs + end * (toMs - fromMs) };
+    return (
+      <button type="button" onClick={() => zoom(moved)}>
+        {label}
+      </button>
+    );
+  };
   return (
     <>
-      <div class="buttons">
+      <Picker {...{ live, asked }} />
+      {asked.map((name) => {
+        const point = live.point(name);
+        if (!point) return <Problem>{t("There is no point {}.", name)}</Problem>;
+        return point.kind === "text" && <p class="card">{t("{} is a text, and has no history.", point.label)}</p>;
+      })}
+      {asked.length === 0 && <p class="quiet">{t("Choose a point.")}</p>}
+      {points.length > 0 && (
+        <div class="card">
+          <div class="buttons">
+            <Spans chosen={range} choose={setRange} />
+          </div>
+          <div class="buttons">
+            {move(t("Earlier"), -0.5, -0.5)}
+            {move(t("Zoom in"), 0.5, 0)}
+            {move(t("Zoom out"), -0.5, 0.5)}
+            {move(t("Later"), 0.5, 0.5)}
+          </div>
+          {typeof range !== "number" && <p class="quiet">{`${when(range.fromMs)} … ${when(range.toMs)}`}</p>}
+          <Past {...{ live, points, range, zoom, writes }} spans={spansOf(found, active)} />
+        </div>
+      )}
+      {known
+        .filter(({ write }) => write)
+        .map((point) => (
+          <Section key={point.name} title={`${point.label}: ${t("who has it, and why")}`}>
+            <div class="card">
+              <Why {...{ live, point }} />
+            </div>
+          </Section>
+        ))}
+      {known.length > 0 && (
+        <Section title={t("Alarms and writes")}>
+          <LoadedTable
+            from={marks}
+            arrange={(rows) => rows.slice(-MAX_LISTED).reverse()}
+            columns={[
+              [t("Time"), ({ time }) => when(time)],
+              [t("What"), what],
+              [t("By"), ({ by }) => t(by)],
+            ]}
+          />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function Picker({ live, asked }: { live: Live; asked: readonly string[] }) {
+  const addressOf = (names: readonly string[]) => linkTo("history", names.join(","));
+  const others = live.points.filter(({ name, kind, hidden }) => kind !== "text" && !hidden && !asked.includes(name));
+  return (
+    <div class="buttons tabs">
+      {asked.map((name) => (
+        <a href={addressOf(asked.filter((one) => one !== name))} title={t("Take off the chart")}>
+          {live.point(name)?.label ?? name} ✕
+        </a>
+      ))}
+      {asked.length < MAX_TRACES && (
         <select
-          aria-label={t("Point")}
-          value={point.name}
-          onChange={({ currentTarget }) => location.assign(linkTo("history", currentTarget.value))}
+          aria-label={t("Add a point")}
+          value=""
+          onChange={({ currentTarget }) => location.assign(addressOf([...asked, currentTarget.value]))}
         >
-          {points.map(({ name, label }) => (
+          <option value="">{t("Add a point")}</option>
+          {others.map(({ name, label }) => (
             <option value={name}>{label}</option>
           ))}
         </select>
-        <Stretches chosen={stretch} choose={setStretch} />
-      </div>
-      <Section title={`${point.label}${point.unit ? ` (${point.unit})` : ""}`}>
-        <div class="card">
-          <Past {...{ point, stretch, writes }} spans={spansOf(found, active)} />
-        </div>
-      </Section>
-      {point.write && <Why point={point} />}
-      <Section title={t("Alarms and writes")}>
-        <LoadedTable
-          from={marks}
-          arrange={(rows) => rows.slice(-MAX_LISTED).reverse()}
-          columns={[
-            [t("Time"), ({ time }) => when(time)],
-            [t("What"), what],
-            [t("By"), ({ by }) => by],
-          ]}
-        />
-      </Section>
-    </>
+      )}
+    </div>
   );
 }

@@ -1,48 +1,17 @@
 // The views that are plain lists.
 import { useState } from "preact/hooks";
-import type { AuditRecord } from "../../safety/audit.ts";
-import { Act, Flag, LoadedTable, Section, shown, Table, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { Act } from "../act.tsx";
+import { boxNow, byWhom, when } from "../format.ts";
+import { Flag, LoadedTable, Section, Table, useAnswer, type ViewProps } from "../parts.tsx";
 import { t } from "../words.ts";
-
-function deedOf({ operation, point, previous, value, arguments: given }: AuditRecord): string {
-  const change = value === undefined ? "" : `${previous === undefined ? "" : `${shown(previous)} → `}${shown(value)}`;
-  return `${operation} ${point ?? ""} ${change} ${given ? JSON.stringify(given).slice(0, 120) : ""}`;
-}
-
-export function Audit() {
-  const [records] = useAnswer("audit", { limit: 200 });
-  // With no outcome after it, `sending` is news.
-  const isNews = (record: AuditRecord, at: number, all: AuditRecord[]) =>
-    record.status !== "sending" ||
-    !all.slice(at + 1).some(({ point, operation }) => point === record.point && operation === record.operation);
-  return (
-    <Section title={t("Audit")}>
-      <LoadedTable
-        from={records}
-        arrange={(rows) => rows.filter(isNews).reverse()}
-        columns={[
-          [t("Time"), ({ time }) => when(time)],
-          [t("By"), ({ who, channel, run }) => `${run ? `${t("The agent, for")} ` : ""}${who} (${channel})`],
-          [t("What"), deedOf],
-          [
-            t("Result"),
-            ({ status, code, decided_by, reason }) => (
-              <Flag abnormal={["failed", "unknown", "sending"].includes(status)}>
-                {[t(status), code, decided_by, reason].filter(Boolean).join(" · ")}
-              </Flag>
-            ),
-          ],
-        ]}
-      />
-    </Section>
-  );
-}
 
 export function Memory({ live }: ViewProps) {
   const [typed, setTyped] = useState("");
   const [sought, setSought] = useState("");
   const [latest, reloadLatest] = useAnswer("memory-list", sought ? undefined : { limit: 50 });
-  const [found, searchAgain] = useAnswer("memory-search", sought ? { text: sought, limit: 20 } : undefined, true);
+  const [found, searchAgain] = useAnswer("memory-search", sought ? { text: sought, limit: 20 } : undefined, {
+    isOnce: true,
+  });
   const after = () => {
     reloadLatest();
     searchAgain();
@@ -57,7 +26,7 @@ export function Memory({ live }: ViewProps) {
         <input
           type="search"
           aria-label={t("Memory")}
-          placeholder={t("Words to find, or a fact to keep")}
+          placeholder={t("Words, or a fact")}
           value={typed}
           onInput={({ currentTarget }) => setTyped(currentTarget.value)}
         />
@@ -77,7 +46,7 @@ export function Memory({ live }: ViewProps) {
         columns={[
           [t("Time"), ({ time }) => when(time)],
           [t("What"), ({ text }) => <span class="lines">{text}</span>],
-          [t("By"), ({ source }) => source],
+          [t("By"), ({ source }) => byWhom(source)],
           [
             "",
             ({ id }) => <Act {...{ live, after }} command="memory-forget" given={{ memory: id }} label={t("Forget")} />,
@@ -93,9 +62,9 @@ export function Devices({ live: { status } }: ViewProps) {
   const { devices, model, mqtt, memory, version, uptime_s } = status;
   const facts: [string, string, boolean][] = [
     [t("Version"), version, false],
-    [t("Running since"), when(Math.round(Date.now() / 60_000 - uptime_s / 60) * 60_000), false],
-    ["RAM", `${memory.used_mb} / ${memory.limit_mb} MB`, memory.state !== "ok"],
-    [t("Model"), model ? `${model.name}: ${model.error ?? model.state}` : "—", Boolean(model?.error)],
+    [t("Running since"), when(Math.round(boxNow() / 60_000 - uptime_s / 60) * 60_000), false],
+    [t("RAM"), `${memory.used_mb} / ${memory.limit_mb} MB`, memory.state !== "ok"],
+    [t("Model"), model ? `${model.name}: ${model.error ?? t(model.state)}` : "—", Boolean(model?.error)],
     ["MQTT", mqtt ? `${mqtt.broker}: ${t(mqtt.connected ? "online" : "offline")}` : "—", mqtt?.connected === false],
   ];
   return (
@@ -105,7 +74,7 @@ export function Devices({ live: { status } }: ViewProps) {
           rows={devices}
           columns={[
             [t("Name"), ({ name }) => name],
-            [t("Address"), ({ driver, address }) => `${driver} ${address}`],
+            [t("Address"), ({ driver, address }) => `${t(driver)} ${t(address)}`],
             [
               t("State"),
               ({ online, error }) => (

@@ -1,31 +1,29 @@
 import { useState } from "preact/hooks";
-import {
-  Act,
-  Flag,
-  Loaded,
-  LoadedTable,
-  linkTo,
-  Section,
-  shown,
-  Table,
-  useAnswer,
-  type ViewProps,
-  when,
-} from "../parts.tsx";
+import { Act } from "../act.tsx";
+import { MAX_TRACES } from "../chart.tsx";
+import { byWhom, shown, when } from "../format.ts";
+import { Flag, Loaded, LoadedTable, linkTo, Section, Table, useAnswer, type ViewProps } from "../parts.tsx";
 import { t } from "../words.ts";
-import { Past, type Stretch, Stretches } from "./history.tsx";
-
-const MAX_CHARTS = 4;
+import { Past, Spans } from "./history.tsx";
 
 export function Rules({ live, subject }: ViewProps) {
-  const [rules, reloadRules] = useAnswer("rules-list", {});
-  const [proposals, reloadProposals] = useAnswer("proposals-list", {});
-  const after = () => {
-    reloadRules();
-    reloadProposals();
-  };
+  const [rules] = useAnswer("rules-list", {}, { renewedBy: live.refreshes });
+  const [proposals] = useAnswer("proposals-list", {}, { renewedBy: live.refreshes });
   const replay = (name: string, label = name) => <a href={linkTo("rules", name)}>{label}</a>;
-  const admin = { live, after, needs: "admin" } as const;
+  const admin = { live, needs: "admin" } as const;
+  const onOrOff = (kind: "rule" | "alarm", name: string, isOn: boolean) => (
+    <Act
+      {...admin}
+      command={isOn ? "disable" : "enable"}
+      given={{ name: `${kind}:${name}` }}
+      label={t(isOn ? "Switch off" : "Switch on")}
+      confirm={
+        isOn
+          ? t("Switch off {}? It no longer looks after its outputs.", name)
+          : t("Switch on {}? It may move outputs at once.", name)
+      }
+    />
+  );
   if (subject) return <Replay {...{ live, subject }} />;
   return (
     <>
@@ -39,7 +37,7 @@ export function Rules({ live, subject }: ViewProps) {
                 <article class="card" key={proposal}>
                   <h3>{name}</h3>
                   <p class="quiet">
-                    {kind} · {who}
+                    {t(kind)} · {byWhom(who)} · {t("waits for an admin")}
                   </p>
                   <p class="lines">{why}</p>
                   <details>
@@ -62,7 +60,7 @@ export function Rules({ live, subject }: ViewProps) {
           from={rules}
           columns={[
             [t("Name"), ({ name }) => replay(name)],
-            [t("What"), ({ does }) => does],
+            [t("What"), ({ name, words }) => words.slice(name.length + 1).trim()],
             [
               t("State"),
               ({ state, problem }) => (
@@ -70,6 +68,7 @@ export function Rules({ live, subject }: ViewProps) {
               ),
             ],
             [t("Last run"), ({ last_run }) => when(last_run)],
+            ["", ({ name, kind, state }) => onOrOff(kind === "alarm" ? kind : "rule", name, state === "enabled")],
           ]}
         />
       </Section>
@@ -80,6 +79,7 @@ export function Rules({ live, subject }: ViewProps) {
             [t("Name"), ({ name }) => replay(name)],
             [t("What"), ({ message }) => message],
             [t("Severity"), ({ severity }) => t(severity)],
+            ["", ({ name, state }) => onOrOff("alarm", name, state !== "out_of_service")],
           ]}
         />
       </Section>
@@ -88,13 +88,13 @@ export function Rules({ live, subject }: ViewProps) {
 }
 
 function Replay({ live, subject }: ViewProps) {
-  const [stretch, setStretch] = useState<Stretch>("24h");
-  const [test] = useAnswer("rules-test", { name: subject, since: stretch }, true);
+  const [range, setRange] = useState(86_400);
+  const [test] = useAnswer("rules-test", { name: subject, since: range }, { isOnce: true });
   const isAlarm = (name: string) => live.alarms.some((alarm) => alarm.name === name);
   return (
     <>
       <div class="buttons">
-        <Stretches chosen={stretch} choose={setStretch} />
+        <Spans chosen={range} choose={setRange} />
       </div>
       <Section title={`${t("Replay")}: ${subject}`}>
         <Loaded from={test}>
@@ -102,7 +102,7 @@ function Replay({ live, subject }: ViewProps) {
             const spans = rules.flatMap(({ name, firings }) =>
               firings.map(({ time, until }) => ({
                 fromMs: Date.parse(time),
-                toMs: until === null && isAlarm(name) ? Infinity : Date.parse(until ?? time),
+                toMs: until === null && isAlarm(name) ? Number.MAX_SAFE_INTEGER : Date.parse(until ?? time),
                 label: `${name} · ${when(time)}`,
               })),
             );
@@ -113,12 +113,11 @@ function Replay({ live, subject }: ViewProps) {
             return (
               <>
                 <p class="card lines">{message}</p>
-                {points.slice(0, MAX_CHARTS).map((point) => (
-                  <div class="card" key={point.name}>
-                    <h3>{point.label}</h3>
-                    <Past {...{ point, stretch, spans, writes }} />
+                {points.length > 0 && (
+                  <div class="card">
+                    <Past {...{ live, range, spans, writes }} points={points.slice(0, MAX_TRACES)} />
                   </div>
-                ))}
+                )}
               </>
             );
           }}

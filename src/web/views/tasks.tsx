@@ -1,23 +1,34 @@
+import type { ComponentChildren } from "preact";
 import type { JobView } from "../../tasks/jobs/job.ts";
-import { Act, Flag, LoadedTable, Section, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { Act } from "../act.tsx";
+import { when } from "../format.ts";
+import { Flag, LoadedTable, Section, useAnswer, type ViewProps } from "../parts.tsx";
 import { t } from "../words.ts";
 
+/** One that didn't end well says what each step came to, since its writes stand. */
+function resultOf({ status, error, result, report }: JobView): string {
+  if (status === "done" || status === "shadowed") return `${t(status)}: ${result}`;
+  const unsaid = report.filter((line) => !error?.message.includes(line));
+  return [error ? `${t(status)}: ${error.message}` : t(status), ...unsaid].join("\n");
+}
+
+function isOpen({ status }: JobView): boolean {
+  return status === "queued" || status === "running" || status === "pending";
+}
+
 export function Tasks({ live }: ViewProps) {
+  const renewal = { renewedBy: live.refreshes };
   const answers = {
-    tasks: useAnswer("tasks-list", {}),
-    decisions: useAnswer("rollout-decisions", { open: true }),
-    standings: useAnswer("rollout", {}),
-    dead: useAnswer("tasks-log", { dead: true }),
-    jobs: useAnswer("tasks-log", {}),
+    tasks: useAnswer("tasks-list", {}, renewal),
+    decisions: useAnswer("rollout-decisions", { open: true }, renewal),
+    standings: useAnswer("rollout", {}, renewal),
+    dead: useAnswer("tasks-log", { dead: true }, renewal),
+    jobs: useAnswer("tasks-log", {}, renewal),
   };
-  const after = () => {
-    for (const [, again] of Object.values(answers)) again();
-  };
-  const act = { live, after };
-  const job: [string, (job: JobView) => string][] = [
+  const job: [string, (job: JobView) => ComponentChildren][] = [
     [t("Time"), ({ queued }) => when(queued)],
     [t("Name"), ({ task }) => task ?? t("plan")],
-    [t("Result"), ({ status, error, result }) => `${t(status)}: ${error?.message ?? result}`],
+    [t("Result"), (one) => <span class="lines">{resultOf(one)}</span>],
   ];
   return (
     <>
@@ -26,7 +37,7 @@ export function Tasks({ live }: ViewProps) {
           from={answers.tasks[0]}
           columns={[
             [t("Name"), ({ name }) => name],
-            [t("Trigger"), ({ trigger }) => trigger],
+            [t("Trigger"), ({ trigger }) => trigger.replace(/^\w+/, (kind) => t(kind))],
             [
               t("State"),
               ({ state, rollout }) => (
@@ -48,9 +59,9 @@ export function Tasks({ live }: ViewProps) {
               "",
               ({ name, state }) => (
                 <div class="buttons">
-                  <Act {...act} command="tasks-run" given={{ name, wait: false }} label={t("Run")} />
+                  <Act live={live} command="tasks-run" given={{ name, wait: false }} label={t("Run")} />
                   <Act
-                    {...act}
+                    live={live}
                     command={state === "paused" ? "tasks-resume" : "tasks-pause"}
                     given={{ name }}
                     label={t(state === "paused" ? "Resume" : "Pause")}
@@ -73,8 +84,8 @@ export function Tasks({ live }: ViewProps) {
               "",
               ({ decision }) => (
                 <div class="buttons">
-                  <Act {...act} command="rollout-mark" given={{ decision, verdict: "right" }} label={t("Right")} />
-                  <Act {...act} command="rollout-mark" given={{ decision, verdict: "wrong" }} label={t("Wrong")} />
+                  <Act live={live} command="rollout-mark" given={{ decision, verdict: "right" }} label={t("Right")} />
+                  <Act live={live} command="rollout-mark" given={{ decision, verdict: "wrong" }} label={t("Wrong")} />
                 </div>
               ),
             ],
@@ -85,14 +96,14 @@ export function Tasks({ live }: ViewProps) {
           arrange={(rows) => rows.filter(({ mode }) => mode !== "auto")}
           empty=""
           columns={[
-            [t("Name"), ({ name }) => name],
+            [t("Name"), ({ name }) => t(name)],
             [t("State"), ({ mode }) => t(mode)],
             [t("Agreement"), ({ right, judged }) => `${right} / ${judged}`],
             [
               "",
               ({ name, earned, needs }) =>
                 earned ? (
-                  <Act {...act} needs="admin" command="rollout-promote" given={{ name }} label={t("Promote")} />
+                  <Act live={live} needs="admin" command="rollout-promote" given={{ name }} label={t("Promote")} />
                 ) : (
                   needs
                 ),
@@ -109,8 +120,10 @@ export function Tasks({ live }: ViewProps) {
               "",
               (one) => (
                 <div class="buttons">
-                  <Act {...act} command="tasks-retry" given={{ job: one.job, wait: false }} label={t("Retry")} />
-                  <Act {...act} command="tasks-cancel" given={{ job: one.job }} label={t("Discard")} />
+                  {one.can_retry && (
+                    <Act live={live} command="tasks-retry" given={{ job: one.job, wait: false }} label={t("Retry")} />
+                  )}
+                  <Act live={live} command="tasks-cancel" given={{ job: one.job }} label={t("Discard")} />
                 </div>
               ),
             ],
@@ -118,7 +131,17 @@ export function Tasks({ live }: ViewProps) {
         />
       </Section>
       <Section title={t("Latest jobs")}>
-        <LoadedTable from={answers.jobs[0]} columns={job} />
+        <LoadedTable
+          from={answers.jobs[0]}
+          columns={[
+            ...job,
+            [
+              "",
+              (one) =>
+                isOpen(one) && <Act live={live} command="tasks-cancel" given={{ job: one.job }} label={t("Cancel")} />,
+            ],
+          ]}
+        />
       </Section>
     </>
   );

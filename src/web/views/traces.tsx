@@ -1,5 +1,6 @@
 import type { RunTrace } from "../../agent/run-log.ts";
-import { Flag, Loaded, LoadedTable, linkTo, Section, useAnswer, type ViewProps, when } from "../parts.tsx";
+import { when } from "../format.ts";
+import { Flag, Loaded, LoadedTable, linkTo, Section, useAnswer, type ViewProps } from "../parts.tsx";
 import { t } from "../words.ts";
 
 export function Traces({ subject }: ViewProps) {
@@ -39,14 +40,17 @@ function Timeline({ run: { request, who, started, status, steps } }: { run: RunT
           <li>
             <span class="quiet">{Math.round(at_ms)} ms</span>
             <b>
-              <Flag abnormal={"error" in fields || Boolean(fields.code)}>{stage}</Flag>
+              <Flag abnormal={"error" in fields || Boolean(fields.code)}>{t(stage)}</Flag>
             </b>
             <span class="track">
               <i style={{ right: `${99 * (1 - at_ms / wholeMs)}%`, width: `${(99 * Number(took_ms)) / wholeMs}%` }} />
             </span>
             <p class="whole quiet lines">
               {Object.entries(fields)
-                .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+                .map(
+                  ([key, value]) =>
+                    `${t(key)}: ${typeof value === "object" ? JSON.stringify(value) : t(String(value))}`,
+                )
                 .join(" · ")}
             </p>
           </li>
