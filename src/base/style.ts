@@ -39,8 +39,20 @@ export function listing<Item>(
   return items.length === 0 ? none : table(header, items.map(row), paint);
 }
 
+let timeZone: string | undefined;
+
+/** In this process's zone, unless it is called from `inZone`. */
 export function local(time: string | null): string {
-  return time ? new Date(time).toLocaleString("sv-SE") : "";
+  return time ? new Date(time).toLocaleString("sv-SE", { timeZone }) : "";
+}
+
+export function inZone(zone: string, print: () => string): string {
+  timeZone = zone;
+  try {
+    return print();
+  } finally {
+    timeZone = undefined;
+  }
 }
 
 export function unsavedNote(unsaved: string | undefined): string {

@@ -4,10 +4,11 @@ import { errorBody, Failure } from "../base/errors.ts";
 import { type Action, type Call, operation, STATUSES } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { actionView, listing, local, messageView, type Row } from "../base/style.ts";
-import { clip } from "../base/text.ts";
+import { clip, isRecord } from "../base/text.ts";
 import { moment, scalar } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
 import type { Plant } from "../plant/plant.ts";
+import { checkRoleFor } from "./admission.ts";
 import type { Audit, AuditRecord } from "./audit.ts";
 import { AUDIT_COLUMNS } from "./audit-columns.ts";
 import type { Gate } from "./gate.ts";
@@ -174,15 +175,24 @@ function decide(
   verb: "approve" | "deny",
   approval: string,
   call: Call,
-  { gate, audit, say }: Parts & Services,
+  { gate, audit, plant, say }: Parts & Services,
 ): Promise<Action> {
   try {
     if (call.caller.run !== undefined) throw new Failure("forbidden", say.agentCantApprove);
+    const waiting = verb === "approve" ? gate.approvals.list().find((one) => one.approval === approval) : undefined;
+    for (const point of pointsIn(waiting?.arguments ?? {}).flatMap((name) => plant.find(name) ?? []))
+      checkRoleFor(point, call.caller, say);
     return gate.approvals[verb](approval, call);
   } catch (error) {
     void audit.note({ ...call.caller, operation: verb, approval, status: "refused", ...errorBody(error) });
     throw error;
   }
+}
+
+/** Those that a write or a plan would set. */
+function pointsIn({ point, steps }: Record<string, unknown>): string[] {
+  const planned = Array.isArray(steps) ? steps.filter(isRecord).map(({ set }) => set) : [];
+  return [point, ...planned].filter((name) => typeof name === "string");
 }
 
 function auditRow(record: AuditRecord): Row {

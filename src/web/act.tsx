@@ -14,6 +14,7 @@ import { t } from "./words.ts";
 const SHOWN_MS = { done: 8000, failed: 60_000 };
 
 const SLOW_MS = 300;
+const REFUSED_BY_STOP: CommandName[] = ["write", "tasks-run", "tasks-retry"];
 
 export function wordsOf(envelope: Envelope): string {
   if (!envelope.ok) return envelope.error.message;
@@ -78,7 +79,9 @@ function Button({ live, command, given, label, main, isPressed, confirm, show, a
         data-acts
         class={main ? "main" : undefined}
         aria-pressed={isPressed}
-        disabled={state === "busy" || !live.isConnected}
+        disabled={
+          state === "busy" || !live.isConnected || (Boolean(live.status?.stop) && REFUSED_BY_STOP.includes(command))
+        }
         onClick={confirm ? () => setState("asking") : act}
       >
         {label}
@@ -120,7 +123,14 @@ export function Confirmation({ live, approval, show }: { approval: string } & Pi
         {waiting.run ? `${t("The agent, for")} ${waiting.who}` : waiting.who} · {t("until")} {when(waiting.expires)}
       </p>
       <div class="buttons">
-        <Act {...{ live, show }} command="approve" given={{ approval }} label={t("Approve")} main />
+        <Act
+          {...{ live, show }}
+          needs={live.point(String(waiting.arguments.point))?.write?.role}
+          command="approve"
+          given={{ approval }}
+          label={t("Approve")}
+          main
+        />
         <Act {...{ live, show }} command="deny" given={{ approval }} label={t("Deny")} />
       </div>
     </div>

@@ -98,6 +98,7 @@ function SetValue({ live, point, show }: ControlProps) {
     form.reset();
   };
   const field = { name: "value", "aria-label": `${t("New value of")} ${label}`, required: true };
+  const isHeld = ["alarm", "rule"].includes(live.holdOf(name)?.level ?? "");
   const isNarrow = Math.abs(write?.max ?? 0) < 1e6 && Math.abs(write?.min ?? 0) < 1e6;
   return (
     <form onSubmit={submit}>
@@ -121,7 +122,7 @@ function SetValue({ live, point, show }: ControlProps) {
           ))}
         </select>
       )}
-      <button type="submit" data-acts disabled={isBusy || !live.isConnected || Boolean(live.status?.stop)}>
+      <button type="submit" data-acts disabled={isBusy || isHeld || !live.isConnected || Boolean(live.status?.stop)}>
         {t("Set")}
       </button>
     </form>

@@ -17,6 +17,8 @@ const NO = /^(?:n|no|否|不|nein)$/i;
 export interface Turn {
   request: string;
   reply: string;
+  /** The one in which the agent was asked. Only there does it know what a yes answers. */
+  conversation?: string;
   run?: string;
   approval?: string;
   /** What code didn't follow, with the numbered choices. */
@@ -60,13 +62,20 @@ export class Conversation {
     }
     const [isStop, reason] = /^\/estop(?:\s+(?!release\s*$)(.*))?$/.exec(request) ?? [];
     if (isStop) return await this.decided(turn, await call("estop", { reason }));
+    if (/^\/estop[ -]+release$/.test(request))
+      return this.amend(turn, {
+        isBusy: false,
+        isFailed: true,
+        reply: t("Release the stop with the button on its banner."),
+      });
     if (request.startsWith("/")) return await this.slash(turn);
     const isAnswer = YES.test(request) || NO.test(request);
-    if (asking && !asking.run && isAnswer)
-      return await this.decided(
-        turn,
-        await call(YES.test(request) ? "approve" : "deny", { approval: asking.approval }),
-      );
+    if (asking && asking.conversation !== this.name && isAnswer) {
+      const envelope = await call(YES.test(request) ? "approve" : "deny", { approval: asking.approval });
+      if (!asking.run) this.amend(asking, { reply: t("Answered below.") });
+      return await this.decided(turn, envelope);
+    }
+    turn.conversation = this.name;
     const given = { text: request, conversation: this.name, detach: true };
     await this.answered(turn, await call("ask", given, { progress: (event) => this.progress(turn, event) }));
     if (turn.approval) await this.follow(turn);
@@ -104,8 +113,8 @@ export class Conversation {
       while (turn.approval && (!this.live.isConnected || this.isWaiting(turn)))
         await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       const later = this.turns.slice(this.turns.indexOf(turn) + 1);
-      if (later.some(({ isBusy, run }) => (run ? run === turn.run : isBusy)))
-        return this.amend(turn, { approval: undefined });
+      if (later.some(({ isBusy, run, conversation }) => (run ? run === turn.run : isBusy && conversation)))
+        return this.amend(turn, { approval: undefined, reply: t("Answered below.") });
       this.amend(turn, { reply: "", approval: undefined, question: undefined, isBusy: true });
       await this.answered(
         turn,

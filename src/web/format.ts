@@ -41,5 +41,10 @@ export function when(time: string | number | null): string {
 
 /** The box keeps who drafted or noted something as `agent for NAME (CHANNEL), run ID`. */
 export function byWhom(source: string): string {
-  return t(source.replace(/, run r-\w+$/, "").replace(/^agent for /, () => `${t("The agent, for")} `));
+  return t(
+    source
+      .replace(/, run r-\w+$/, "")
+      .replace(/^agent for /, () => `${t("The agent, for")} `)
+      .replace(/^(?:alarm|task|rule)(?= )/, (kind) => t(kind)),
+  );
 }

@@ -41,6 +41,7 @@ export function Shell({ live }: { live: Live }) {
     "Attention",
     Attention,
   ];
+  useLayoutEffect(() => void scrollTo(0, 0), [current]);
   const site = live.status?.site ?? "hermes-edge";
   const alarms = live.alarms.filter(needsAttention).length;
   const count = alarms + live.approvals.length;

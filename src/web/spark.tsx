@@ -59,7 +59,7 @@ export function Spark({ point, limits }: { point: PointView; limits: readonly nu
       viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
       preserveAspectRatio="none"
       role="img"
-      aria-label={t("The last half hour")}
+      aria-label={t("The latest trend")}
     >
       {limits.map((limit) => (
         <line class="threshold" x2={WIDTH} y1={y(limit)} y2={y(limit)} />

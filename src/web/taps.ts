@@ -9,6 +9,8 @@ const GUARDED = "[data-acts]";
 const places = new WeakMap<Element, DOMRect>();
 const settling = new WeakMap<Element, ReturnType<typeof setTimeout>>();
 
+let wasCovered = false;
+
 export function guardTaps(): void {
   const options = { subtree: true, childList: true, characterData: true, attributeFilter: ["class", "open"] };
   new MutationObserver(() => measure(true)).observe(document.body, options);
@@ -20,6 +22,10 @@ export function guardTaps(): void {
 
 /** On the screen and not on the page, since a page that shrinks may scroll too. */
 function measure(isSurprise: boolean): void {
+  const isCovered = document.querySelector("dialog[open]") !== null;
+  // What a dialog has covered is as good as new.
+  const isUncovered = wasCovered && !isCovered;
+  wasCovered = isCovered;
   for (const button of document.querySelectorAll(GUARDED)) {
     const [before, now] = [places.get(button), button.getBoundingClientRect()];
     const hasMoved =
@@ -27,7 +33,7 @@ function measure(isSurprise: boolean): void {
       Math.abs(now.x - before.x) > SLIGHT_MOVE * now.width ||
       Math.abs(now.y - before.y) > SLIGHT_MOVE * now.height;
     if (hasMoved) places.set(button, now);
-    if (hasMoved && (isSurprise || !before)) unsettle(button);
+    if (isUncovered || (hasMoved && (isSurprise || !before))) unsettle(button);
   }
 }
 

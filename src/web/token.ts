@@ -43,11 +43,9 @@ export function signOut(why = ""): void {
   location.reload();
 }
 
-/** Null unless this load of the page follows a sign-out. */
+/** Null unless this tab has signed out, and not in again. */
 export function whySignedOut(): string | null {
-  const why = sessionStorage.getItem(WHY_KEY);
-  sessionStorage.removeItem(WHY_KEY);
-  return why;
+  return sessionStorage.getItem(WHY_KEY);
 }
 
 export function isTokenLink(): boolean {

@@ -198,7 +198,10 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
       ["/reload", "needs the admin role"],
       ["/write door unlocked", "Confirm: set door"],
       ["y", "Done: set door from locked to unlocked."],
+      ["/ask set fan1_speed to 61", "Confirm: set fan1_speed"],
+      ["yes", /Done: set fan1_speed from \d+ % to 61 %/],
       ["/estop smoke", "The emergency stop is engaged."],
+      ["/estop release", "Release the stop with the button"],
     ]) {
       await page.say(line);
       await page.sees(reply);

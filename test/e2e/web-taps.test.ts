@@ -6,9 +6,17 @@ import { until } from "../support/waiting.ts";
 
 const { visit, hasChromium } = useBrowser();
 
+/** So that a slow machine doesn't make two single taps of a double one. */
+async function stopSettling(page) {
+  await page.evaluate(() => {
+    const later = window.setTimeout;
+    window.setTimeout = (action, ms, ...rest) => (ms === 700 ? 0 : later(action, ms, ...rest));
+  });
+}
+
 /**
  * Taps the first such button, and the same spot again once the box has answered and the page has changed.
- * The page's clock stands still in between, so that a slow machine doesn't make two taps of it. Gives the commands that were sent.
+ * Gives the commands that were sent.
  */
 async function doubleTap(page, name, command, hasChanged) {
   const sent = [];
@@ -17,10 +25,7 @@ async function doubleTap(page, name, command, hasChanged) {
   await until(() => page.control(name).isEnabled());
   const { x, y, width, height } = await page.control(name).boundingBox();
   const tap = () => page.touchscreen.tap(x + width / 2, y + height / 2);
-  await page.evaluate(() => {
-    const later = window.setTimeout;
-    window.setTimeout = (action, ms, ...rest) => (ms === 700 ? 0 : later(action, ms, ...rest));
-  });
+  await stopSettling(page);
   await tap();
   await until(hasChanged);
   const isOnButton = await page.evaluate(
@@ -92,6 +97,17 @@ describe.skipIf(!hasChromium)("a double tap on a phone", () => {
     const isFreeAgain = async () =>
       (await left(page, "Right", 1)()) && (await page.control("Run").evaluate((button) => !button.disabled));
     expect(await doubleTap(page, "Run", /tasks-run/, isFreeAgain)).toEqual(ONCE);
+  });
+
+  test("on a dialog's button doesn't reach the button beneath", async () => {
+    await using site = await httpSite();
+    site.device.input.set(1, 450);
+    await using page = await visit(site, "operator", PHONE);
+    await until(() => page.control("Acknowledge").isEnabled());
+    await page.press("Stop");
+    await stopSettling(page);
+    await page.press("Cancel");
+    expect(await page.control("Acknowledge").isEnabled()).toBe(false);
   });
 
   test("doesn't release the stop, which takes a yes", async () => {

@@ -62,6 +62,8 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await using page = await visit(site, "viewer", { timezoneId: "America/Lima" });
     await page.sees(new Date(since).toLocaleTimeString("en-GB", { timeZone: "Asia/Kathmandu" }));
     await page.sees("Times are in Asia/Kathmandu");
+    const { text } = (await site.post("slash", { line: "/status" })).result;
+    expect(text).toContain(new Date(since).toLocaleTimeString("en-GB", { timeZone: "Asia/Kathmandu" }));
   });
 
   test("a line that says Done goes by itself, and a hold goes with its alarm's hold", async () => {
@@ -158,6 +160,8 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await admin.sees("the-admin");
     await site.box.run("token", "revoke", "the-admin");
     await admin.sees("This token has been revoked.");
+    await admin.reload();
+    await admin.getByLabel("Token").waitFor();
     await panel.reload();
     await panel.sees("the-viewer");
 

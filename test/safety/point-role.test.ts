@@ -16,6 +16,13 @@ test("a point with a least role takes no operator's write by any way, and still 
   expect(site.device.valuesAt("holding", 0)).toEqual([60, 100]);
 });
 
+test("an operator can't approve an admin's write to such a point", async () => {
+  await using site = await bench({ write: { fan: { role: "admin" } } });
+  const [{ approval }] = (await site.ask("set the fan to 50")).actions;
+  expect((await site.as("operator").call("approve", { approval })).error.code).toBe("forbidden");
+  expect((await site.get("approve", { approval })).status).toBe("done");
+});
+
 test.each([
   [{ Hall: ["tmep"] }, "Did you mean temp"],
   [{ Hall: { Air: "temp" } }, "must be a list of 1 to 500 points"],

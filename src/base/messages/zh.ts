@@ -90,7 +90,7 @@ export const zh: Messages = {
   alarmsNeedDaemon: "守护进程未运行，因此没有监视任何报警。请用 `hermes-edge run` 启动。",
   outputSet: (cause, change) => `${cause}：${change}。`,
   outputFailed: (cause, point, error, retries) =>
-    `${cause} 无法设置 ${point}${retries ? "，将继续重试" : ""}。${error}`,
+    `${cause === "emergency stop" ? "急停" : cause} 无法设置 ${point}${retries ? "，将继续重试" : ""}。${error}`,
   outputDisturbed: (point, found, holder) => `${holder} 保持期间，${point} 被外部改为 ${found}，正在恢复。`,
   deviceLost: (device, cause) => `设备 ${device} 失去连接。${cause}`,
   deviceRestored: (device) => `设备 ${device} 已恢复响应。`,

@@ -75,6 +75,10 @@ export function Attention({ live }: ViewProps) {
                       command="auto"
                       given={{ point }}
                       label={t("Back to automatic")}
+                      confirm={t(
+                        "Give {} back to alarms and rules? It may move at once.",
+                        live.point(point)?.label ?? point,
+                      )}
                     />,
                   ] as const,
               ),
@@ -91,7 +95,14 @@ export function Attention({ live }: ViewProps) {
                   [
                     name,
                     t("out of service"),
-                    <Act live={live} needs="admin" command="enable" given={{ name }} label={t("Enable")} />,
+                    <Act
+                      live={live}
+                      needs="admin"
+                      command="enable"
+                      given={{ name }}
+                      label={t("Enable")}
+                      confirm={t("Switch on {}? It may move outputs at once.", name)}
+                    />,
                   ] as const,
               ),
             ]}

@@ -1,5 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Envelope } from "../../base/errors.ts";
+import type { HistoryRow } from "../../plant/history/operations.ts";
 import type { PointView } from "../../runtime/describe.ts";
 import type { Mark } from "../../runtime/marks.ts";
 import { call } from "../api.ts";
@@ -48,6 +49,10 @@ interface PastProps extends Marks {
 export function Past({ range, ...chart }: PastProps) {
   const points = chart.points.map(({ name }) => name);
   const [answer] = useAnswer("history", { points, ...argumentsOf(range) }, { isOnce: typeof range !== "number" });
+  const named = (row: HistoryRow) => {
+    const { states } = chart.live.point(row.point) ?? {};
+    return states ? { ...row, min: states[row.min], mean: states[row.mean], max: states[row.max] } : row;
+  };
   const stretch = useMemo(() => stretchOf(range), [answer]);
   return (
     <Loaded from={answer}>
@@ -56,7 +61,9 @@ export function Past({ range, ...chart }: PastProps) {
           <Chart {...{ rows, stretch, ...chart }} />
           <button
             type="button"
-            onClick={() => downloadCsv("history.csv", ["point", "time", "until", "min", "mean", "max"], rows)}
+            onClick={() =>
+              downloadCsv("history.csv", ["point", "time", "until", "min", "mean", "max"], rows.map(named))
+            }
           >
             CSV
           </button>
@@ -188,7 +195,7 @@ function Picker({ live, asked }: { live: Live; asked: readonly string[] }) {
   return (
     <div class="buttons tabs">
       {asked.map((name) => (
-        <a href={addressOf(asked.filter((one) => one !== name))} title={t("Take off the chart")}>
+        <a key={name} data-acts href={addressOf(asked.filter((one) => one !== name))} title={t("Take off the chart")}>
           {live.point(name)?.label ?? name} ✕
         </a>
       ))}

@@ -37,7 +37,7 @@ export function Tasks({ live }: ViewProps) {
           from={answers.tasks[0]}
           columns={[
             [t("Name"), ({ name }) => name],
-            [t("Trigger"), ({ trigger }) => trigger.replace(/^\w+/, (kind) => t(kind))],
+            [t("Trigger"), ({ trigger }) => t(trigger).replace(/^\w+/, (kind) => t(kind))],
             [
               t("State"),
               ({ state, rollout }) => (
