@@ -7,6 +7,7 @@ import { maintainedSettings, stagedSettings, triggeredSettings } from "../../src
 import { BASIC_STEPS } from "../../src/automation/steps/kinds.ts";
 import { triggerSettings } from "../../src/automation/triggers.ts";
 import { httpSettings } from "../../src/channels/http/config.ts";
+import { modbusServerSettings, servedSettings } from "../../src/channels/modbus/config.ts";
 import { discoverySettings, mqttSettings, publishing } from "../../src/channels/mqtt/config.ts";
 import { consoleSettings } from "../../src/channels/serial/config.ts";
 import { wecomSettings } from "../../src/channels/wecom/config.ts";
@@ -23,6 +24,7 @@ import { deviceSettings as virtual, pointSettings as virtualPoint } from "../../
 import { memorySettings } from "../../src/memory/config.ts";
 import { modelSettings } from "../../src/models/config.ts";
 import { notifierSettings } from "../../src/outbox/config.ts";
+import { exportSettings } from "../../src/outbox/export-config.ts";
 import { historySettings } from "../../src/plant/history/config.ts";
 import { runtimeSettings, sections, siteSettings, stopSettings } from "../../src/runtime/config.ts";
 import { pageSettings } from "../../src/runtime/pages.ts";
@@ -87,6 +89,8 @@ export const CONFIG_SCHEMA = {
     console: json(consoleSettings),
     http: json(httpSettings),
     pages: json(pageSettings),
+    modbus_server: json(modbusServerSettings, { points: named(json(servedSettings)) }),
+    exports: named(json(exportSettings)),
     wecom: json(wecomSettings),
     rollout: json(rolloutSettings),
     notifiers: named(json(notifierSettings)),

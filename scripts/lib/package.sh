@@ -20,7 +20,7 @@ package() (
   put 644 config/completion/hermes-edge.bash usr/share/bash-completion/completions/hermes-edge
   put 644 config/completion/hermes-edge.zsh usr/share/zsh/vendor-completions/_hermes-edge
   put 644 LICENSE usr/share/doc/hermes-edge/copyright
-  for file in README.md CHANGELOG.md docs/* config/cookbook/*/config.yaml config/cookbook/*/tests/* config/tasks/*; do put 644 "$file" "usr/share/doc/hermes-edge/$file"; done
+  for file in README.md CHANGELOG.md docs/* config/cookbook/*/config.yaml config/cookbook/*/tests/* config/tasks/* config/grafana/*; do put 644 "$file" "usr/share/doc/hermes-edge/$file"; done
   bun scripts/lib/licences.ts >"$out/THIRD-PARTY-LICENSES.txt"
   put 644 "$out/THIRD-PARTY-LICENSES.txt" usr/share/doc/hermes-edge/THIRD-PARTY-LICENSES.txt
 

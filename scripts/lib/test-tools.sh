@@ -5,7 +5,7 @@ PYMODBUS_VERSION=3.11.4
 OLLAMA_VERSION=0.24.0
 LLAMA_CPP_VERSION=9222
 JINJA_VERSION=3.1.6
-REFERENCES=(simple-pid==2.0.1 astral==3.2)
+REFERENCES=(simple-pid==2.0.1 astral==3.2 aiosmtpd==1.4.6)
 MOSQUITTO_VERSION=2.0.20
 MICROMAMBA_VERSION=2.9.0-0
 # The smallest that serves: the 135M model of this family copies a point's old value into its write.
@@ -35,6 +35,12 @@ conda_install() {
   "$mamba" create -y -q -r "$CACHE/mamba" -p "$folder" --override-channels -c conda-forge "$@" >&2
 }
 
+apt_update() {
+  local as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 update -qq >&2
+}
+
 # apt_install PACKAGE…   Installs those that are missing. Fails where there is no apt, or no right to use it.
 apt_install() {
   local package missing=() as_root=()
@@ -45,7 +51,7 @@ apt_install() {
   [ ${#missing[@]} -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   say "Installing ${missing[*]} with apt"
-  "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 update -qq >&2 &&
+  apt_update &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get -o DPkg::Lock::Timeout=300 install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -74,7 +80,7 @@ get_jinja() {
   [ -d "$TEST_JINJA/jinja2" ] || "$TEST_PYTHON" -m pip install -q --target "$TEST_JINJA" "jinja2==$JINJA_VERSION" >&2
 }
 
-# Independent implementations of a PID loop and of the sun's times.
+# Independent implementations of a PID loop, of the sun's times and of a mail server.
 get_references() {
   export TEST_REFERENCES="$CACHE/references-$(echo "${REFERENCES[@]}" | cksum | cut -d' ' -f1)"
   [ -d "$TEST_REFERENCES/astral" ] || "$TEST_PYTHON" -m pip install -q --target "$TEST_REFERENCES" "${REFERENCES[@]}" >&2
@@ -121,6 +127,19 @@ get_mosquitto() {
   [ -x "$TEST_MOSQUITTO/sbin/mosquitto" ] || conda_install "$TEST_MOSQUITTO" "mosquitto=$MOSQUITTO_VERSION" openssl
 }
 
+# Unpacked and not installed, since the package would start a server on the usual port.
+get_influxdb() {
+  local folder="$CACHE/influxdb"
+  if [ ! -x "$folder/usr/bin/influxd" ]; then
+    command -v apt-get >/dev/null || return
+    say "Unpacking Debian's influxdb into $folder"
+    mkdir -p "$folder"
+    (cd "$folder" && { apt-get download -qq influxdb || { apt_update && apt-get download -qq influxdb; }; } &&
+      dpkg -x influxdb_*.deb . && rm influxdb_*.deb) >&2 || return
+  fi
+  export TEST_INFLUXD="$folder/usr/bin/influxd"
+}
+
 get_chromium() {
   command -v chromium >/dev/null || apt_install chromium fonts-dejavu-core || return
   TEST_CHROMIUM=$(command -v chromium) && export TEST_CHROMIUM
@@ -135,9 +154,10 @@ apt_install dpkg fdisk e2fsprogs mtools zsh || say "Couldn't install fdisk, e2fs
 PATH="$PATH:/usr/sbin:/sbin"
 source scripts/lib/firmware-tools.sh
 source scripts/lib/guest-tools.sh
-unset TEST_LLAMA_SERVER TEST_CHROMIUM TEST_MODEL TEST_MODEL_STANDS_IN TEST_EMBEDDER TEST_FIRMWARE TEST_GUEST
+unset TEST_INFLUXD TEST_LLAMA_SERVER TEST_CHROMIUM TEST_MODEL TEST_MODEL_STANDS_IN TEST_EMBEDDER TEST_FIRMWARE TEST_GUEST
 optional "the firmware's compilers and simavr" get_firmware_tools
 optional "Chromium" get_chromium
+optional "InfluxDB" get_influxdb
 optional "an arm64 guest" get_guest
 optional "a real Ollama and model" get_model
 optional "the server of llama.cpp" get_llama_cpp

@@ -1,6 +1,10 @@
+export function isLoopback(url: string): boolean {
+  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+}
+
 /** `HTTP_PROXY` must not carry off the box what is meant for the box itself. */
 export function directIfLocal(url: string): object {
-  return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname) ? { proxy: false } : {};
+  return isLoopback(url) ? { proxy: false } : {};
 }
 
 const MAX_REPLY_BYTES = 16 * 1024;

@@ -3,6 +3,7 @@ import { messageOf } from "../base/errors.ts";
 import { redactor } from "../base/log.ts";
 import { quietServices } from "../base/services.ts";
 import { printable } from "../base/text.ts";
+import { checkEmails, checkExports, checkModbusServer } from "../commissioning/connection-checks.ts";
 import {
   checkBroker,
   checkClock,
@@ -70,8 +71,8 @@ function checkConfig({ home, environment }: Invocation, findings: Finding[]): Si
 }
 
 async function checkSite(
-  { drivers, points, models, mqtt, console, secrets }: SiteConfig,
-  { session }: Access,
+  { drivers, points, models, mqtt, console, secrets, notifiers, exports, modbusServer }: SiteConfig,
+  { session, runtime }: Access,
 ): Promise<Finding[]> {
   const paths = new Set(drivers.flatMap(({ ports = [] }) => ports.map(({ path }) => path)));
   if (console) paths.add(console.port);
@@ -91,6 +92,10 @@ async function checkSite(
     ...[...paths].flatMap((path) => [checkPort(path, known), ...checkGetty(path)]),
     ...gpio,
     ...(mqtt ? [await checkBroker(mqtt.link.broker)] : []),
+    ...(await Promise.all([...checkEmails(notifiers), ...checkExports(exports)])),
+    ...(modbusServer
+      ? [checkModbusServer(modbusServer.listen, status.ok && !runtime ? status.result.modbus_server : undefined)]
+      : []),
     ...devices,
     ...(models ? answers : [none]),
   ];

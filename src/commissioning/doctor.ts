@@ -24,7 +24,18 @@ import { groupName } from "../linux/users.ts";
 import type { Point, Reading } from "../plant/point.ts";
 
 export interface Finding {
-  check: "config" | "daemon" | "port" | "device" | "broker" | "model" | "clock" | "disk";
+  check:
+    | "config"
+    | "daemon"
+    | "port"
+    | "device"
+    | "broker"
+    | "model"
+    | "email"
+    | "export"
+    | "modbus"
+    | "clock"
+    | "disk";
   status: "ok" | "warn" | "fail";
   message: string;
   /** What to do about it. */

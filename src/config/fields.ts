@@ -89,3 +89,13 @@ export const timeZone = text().refine((given) => {
 export const httpAddress = z
   .string()
   .refine((given) => /^https?:$/.test(URL.parse(given)?.protocol ?? ""), "must be an http:// or https:// address");
+
+const LISTEN = /^(?:(?<hostname>[\w.-]+):|\[(?<v6>[\da-f:.]+)\]:|:)?(?<port>\d{1,5})$/i;
+
+/** A port alone is on loopback. */
+export const listenAddress = text()
+  .refine((given) => Number(LISTEN.exec(given)?.groups?.port) <= 65_535, "must be such as 127.0.0.1:8080")
+  .transform((given) => {
+    const { v6, hostname = v6 ?? "127.0.0.1", port } = LISTEN.exec(given)?.groups ?? {};
+    return { hostname, port: Number(port) };
+  });

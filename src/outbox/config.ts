@@ -1,5 +1,7 @@
+import { resolve } from "node:path";
 import * as z from "zod";
 import { minuteOfDay, zoned } from "../base/calendar.ts";
+import { orNothing } from "../base/errors.ts";
 import { EVENTS, type Notice, SEVERITIES } from "../base/events.ts";
 import { nearest } from "../base/text.ts";
 import type { ConfigDocument } from "../config/document.ts";
@@ -45,6 +47,20 @@ const routing = {
 
 const header = text(4096).refine((value) => /^[ -~]+$/.test(value), "must be ASCII, on one line");
 
+const mailbox = z
+  .string()
+  .max(254)
+  .regex(/^[\w.!#$%&'*+/=?^`{|}~-]+@[\p{L}\d.-]+$/u, "must be one address, such as box@example.com");
+
+function isSmtpAddress(given: string): boolean {
+  const { protocol = "", hostname, username, password } = URL.parse(given) ?? {};
+  return (
+    /^smtps?:$/.test(protocol) &&
+    Boolean(hostname) &&
+    orNothing(() => decodeURIComponent(`${username}:${password}`)) !== undefined
+  );
+}
+
 export const notifierSettings = z.discriminatedUnion(
   "type",
   [
@@ -78,13 +94,32 @@ export const notifierSettings = z.discriminatedUnion(
     z.strictObject({ type: z.literal("slack"), url: secret(httpAddress), ...routing }),
     z.strictObject({ type: z.literal("wecom"), url: secret(httpAddress), ...routing }),
     z.strictObject({
+      type: z.literal("email"),
+      url: secret(
+        z
+          .string()
+          .refine(
+            isSmtpAddress,
+            "must be such as smtp://USER:PASSWORD@HOST:587, with any : / @ or % in the login percent-encoded",
+          ),
+      ),
+      from: mailbox,
+      to: z
+        .union([mailbox, z.array(mailbox).min(1).max(50)], {
+          error: "must be an address such as office@example.com, or a list of up to 50",
+        })
+        .transform((given) => [given].flat()),
+      ca: text(4096).optional(),
+      ...routing,
+    }),
+    z.strictObject({
       type: z.literal("ping"),
       url: secret(httpAddress),
       every: duration("1s", "1d").prefault("1m"),
       timeout: routing.timeout,
     }),
   ],
-  { error: "must be webhook, ntfy, telegram, slack, wecom or ping" },
+  { error: "must be webhook, ntfy, telegram, slack, wecom, email or ping" },
 );
 
 export type NotifierConfig = z.output<typeof notifierSettings> & { name: string };
@@ -97,6 +132,7 @@ export function configureNotifiers(given: Record<string, unknown>, document: Con
     const path = ["notifiers", name];
     document.checkName(path);
     const settings = document.parse(notifierSettings, block, path);
+    if (settings?.type === "email" && settings.ca) settings.ca = resolve(document.folder, settings.ca);
     if (settings?.type !== "webhook") return settings ? { name, ...settings } : [];
     for (const key of Object.keys(settings.headers).filter((one) => !/^[\w!#$%&'*+.^`|~-]+$/.test(one))) {
       document.complain([...path, "headers", key], "isn't a header's name");
@@ -116,6 +152,7 @@ export function configureNotifiers(given: Record<string, unknown>, document: Con
 /** A webhook's address is often its password. */
 export function secretsOf(config: NotifierConfig): string[] {
   if (config.type === "telegram") return [config.token];
+  if (config.type === "email") return [config.url, decodeURIComponent(new URL(config.url).password)].filter(Boolean);
   if (config.type === "ntfy" && config.token) return [config.url, config.token];
   const headers = Object.entries(config.type === "webhook" ? config.headers : {});
   return [config.url, ...headers.flatMap(([name, value]) => (/auth|key|token|secret/i.test(name) ? value : []))];

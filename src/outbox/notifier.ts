@@ -239,6 +239,7 @@ export class Notifier {
   /** Follows a Telegram chat that has moved, for as long as the config names its old id. */
   private async sendNote(config: ServiceConfig, note: Note, signal: AbortSignal): Promise<void> {
     const { clock, log } = this.services;
+    if (config.type === "email") return await (await import("./email.ts")).sendEmail(config, note, signal);
     if (config.type !== "telegram") return await send(config, note, clock.now(), signal);
     const key = STATE_PREFIXES.chat + config.name;
     const sendTo = (chat_id: string) => send({ ...config, chat_id }, note, clock.now(), signal);

@@ -56,6 +56,8 @@ function render(template: OfType<"webhook">["body"], fields: Fields, contentType
 
 export type ServiceConfig = Exclude<SenderConfig, { type: "webhook" }>;
 
+type WebService = Exclude<ServiceConfig, { type: "email" }>;
+
 export const WECOM_BYTES = 2048;
 const NTFY_BYTES = 4096;
 const TELEGRAM_CHARS = 4096;
@@ -93,6 +95,8 @@ export function rateOf(config: ServiceConfig): { burst: number; perSecond: numbe
       return { burst: 1, perSecond: /^\d+$/.test(config.chat_id) ? 1 : 19 / 60 };
     case "slack":
       return { burst: 1, perSecond: 1 };
+    case "email":
+      return { burst: 20, perSecond: 10 / 60 };
     case "wecom":
       return { burst: 5, perSecond: 15 / 60 };
   }
@@ -118,7 +122,7 @@ export interface Note {
 }
 
 /** The body is always well-formed, so a refusal is one of the config, and the note is kept until that is mended. */
-export async function send(config: ServiceConfig, note: Note, nowMs: number, signal: AbortSignal): Promise<void> {
+export async function send(config: WebService, note: Note, nowMs: number, signal: AbortSignal): Promise<void> {
   const { url, body, headers } = requestFor(config, { ...note, text: note.text.toWellFormed() });
   const { status, text, retryAfterS } = await shortReply(url, {
     method: "POST",
@@ -143,7 +147,7 @@ export async function send(config: ServiceConfig, note: Note, nowMs: number, sig
 }
 
 function requestFor(
-  config: ServiceConfig,
+  config: WebService,
   { site, text, severity }: Note,
 ): { url: string; body: object; headers?: object } {
   const whole = site ? `${site}: ${text}` : text;

@@ -39,7 +39,7 @@ export interface Places {
 export function placesOf(folder: string): Places {
   const home = homeAt(folder);
   const config = orNothing(() => parse(readTextFile(home.config)));
-  const { memory, agent, skills, http, mqtt, devices } =
+  const { memory, agent, skills, http, mqtt, devices, notifiers } =
     config ?? orNothing(() => parse(keptTexts(home, systemDisk)?.["config.yaml"])) ?? {};
   const env = orNothing(() => readTextFile(home.env));
   const variables = new Variables(process.env, env);
@@ -48,7 +48,7 @@ export function placesOf(folder: string): Places {
       .flat()
       .filter((one) => typeof one === "string")
       .map((one) => resolve(folder, variables.expand(one, String)));
-  const tls = [http?.tls, mqtt, ...Object.values(devices ?? {})].filter(isRecord);
+  const tls = [http?.tls, mqtt, ...Object.values(devices ?? {}), ...Object.values(notifiers ?? {})].filter(isRecord);
   return {
     memory: paths(memory?.vector_store)[0] ?? join(folder, USUAL_STORE),
     skills: paths("skills", agent?.skill_dirs),

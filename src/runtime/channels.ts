@@ -2,6 +2,7 @@ import { Failure, messageOf } from "../base/errors.ts";
 import type { Services } from "../base/services.ts";
 import type { HttpParts } from "../channels/http/api.ts";
 import type { HttpChannel } from "../channels/http/server.ts";
+import type { ModbusServer } from "../channels/modbus/server.ts";
 import type { MqttChannel, MqttParts } from "../channels/mqtt/channel.ts";
 import type { Fleet } from "../channels/mqtt/fleet.ts";
 import type { SiteState } from "../channels/mqtt/state.ts";
@@ -21,6 +22,7 @@ export class Channels {
   private console: { settings: unknown; channel: SerialConsole } | undefined;
   private http: { settings: unknown; channel: HttpChannel } | undefined;
   private wecom: { settings: unknown; channel: WecomChat } | undefined;
+  private modbus: ModbusServer | undefined;
   private changing: Promise<unknown> = Promise.resolve();
   private wanted: SiteConfig | undefined;
 
@@ -53,6 +55,10 @@ export class Channels {
     return this.http?.channel.url ?? null;
   }
 
+  get modbusStatus(): ModbusServer["status"] {
+    return this.modbus?.status ?? null;
+  }
+
   fleet(): Fleet {
     const { say } = this.services;
     const { channel } = this.mqtt ?? {};
@@ -62,7 +68,7 @@ export class Channels {
 
   problems(): string[] {
     const others = [this.console, this.http, this.wecom].flatMap((one) => one?.channel.problem ?? []);
-    return [...(this.mqtt?.channel.problems() ?? []), ...others];
+    return [...(this.mqtt?.channel.problems() ?? []), ...others, this.modbus?.problem ?? []].flat();
   }
 
   close(): Promise<unknown> {
@@ -79,6 +85,7 @@ export class Channels {
           this.followConsole(),
           this.followHttp(graceMs),
           this.followWecom(graceMs),
+          this.followModbus(),
         ]),
       )
       .catch((error) => this.services.log.error("channel.failed", { error: messageOf(error) }));
@@ -109,6 +116,15 @@ export class Channels {
       this.http = { settings, channel: new HttpChannel(settings, { ...this.parts, callback }, this.services) };
     }
     await Promise.all([closing, this.http?.channel.tried]);
+  }
+
+  private async followModbus(): Promise<void> {
+    const { ModbusServer } = this.wanted?.modbusServer ? await import("../channels/modbus/server.ts") : {};
+    const config = this.wanted?.modbusServer;
+    if (config && Bun.deepEquals(this.modbus?.config.listen, config.listen)) return this.modbus?.configure(config);
+    this.modbus?.close();
+    this.modbus = config && ModbusServer && new ModbusServer(config, this.parts, this.services);
+    await this.modbus?.tried;
   }
 
   private async followWecom(graceMs: number): Promise<void> {

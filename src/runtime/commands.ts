@@ -5,6 +5,7 @@ import { alarmCommands } from "../automation/alarms/operations.ts";
 import { logbookCommands } from "../automation/logbook.ts";
 import type { Command } from "../base/command.ts";
 import { tokenCommands } from "../channels/http/tokens.ts";
+import { modbusServerCommands } from "../channels/modbus/operations.ts";
 import { fleetCommands } from "../channels/mqtt/fleet-operations.ts";
 import type { CommandTable } from "../channels/session.ts";
 import { memoryCommands } from "../memory/operations.ts";
@@ -50,6 +51,7 @@ export const DEFINITIONS = [
   ...skillCommands,
   ...tokenCommands,
   ...catalogueCommands,
+  ...modbusServerCommands,
   ...fleetCommands,
 ];
 

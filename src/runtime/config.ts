@@ -11,6 +11,7 @@ import { redactor } from "../base/log.ts";
 import { CATALOGUES, LANGUAGES } from "../base/messages/index.ts";
 import { atOnce, inSlices, type Sliced } from "../base/slices.ts";
 import { configureHttp, type HttpConfig } from "../channels/http/config.ts";
+import { configureModbusServer, type ModbusServerConfig } from "../channels/modbus/config.ts";
 import { configureMqtt, type MqttConfig } from "../channels/mqtt/config.ts";
 import { type ConsoleConfig, configureConsole } from "../channels/serial/config.ts";
 import { configureWecom, type WecomConfig } from "../channels/wecom/config.ts";
@@ -31,6 +32,7 @@ import { type MemorySettings, memorySettings } from "../memory/config.ts";
 import { modelSettings, ollamaAddress } from "../models/config.ts";
 import type { ModelsConfig } from "../models/models.ts";
 import { configureNotifiers, type NotifierConfig, secretsOf } from "../outbox/config.ts";
+import { configureExports, type ExportConfig } from "../outbox/export-config.ts";
 import { type HistorySettings, historySettings } from "../plant/history/config.ts";
 import type { Point } from "../plant/point.ts";
 import type { StopInput } from "../safety/stop.ts";
@@ -78,6 +80,8 @@ export const sections = section({
   console: anything,
   http: anything,
   pages: anything,
+  modbus_server: anything,
+  exports: anything,
   wecom: anything,
   rollout: anything,
 });
@@ -106,6 +110,8 @@ export interface SiteConfig {
   console: ConsoleConfig | undefined;
   http: HttpConfig | undefined;
   pages: Page[];
+  modbusServer: ModbusServerConfig | undefined;
+  exports: ExportConfig[];
   wecom: WecomConfig | undefined;
   stopInput: StopInput | undefined;
   /** All of them, wherever they stand. */
@@ -214,6 +220,9 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
   );
   const http = configureHttp(given.http, document);
   const pages = configurePages(given.pages, scope);
+  yield;
+  const modbusServer = configureModbusServer(given.modbus_server, scope);
+  const exports = configureExports(given.exports, document);
   const wecom = configureWecom(given.wecom, given.http != null, document);
   const skills = configureSkills(given.skills, agent?.skill_dirs ?? [], document);
 
@@ -224,6 +233,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     mqtt?.link.broker.password,
     ...drivers.flatMap((driver) => driver.secrets ?? []),
     ...notifiers.flatMap(secretsOf),
+    ...exports.flatMap(({ token, url }) => [token, new URL(url).password || undefined]),
     wecom?.secret,
     wecom?.token,
     wecom?.aes_key,
@@ -258,6 +268,8 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     console,
     http,
     pages,
+    modbusServer,
+    exports,
     wecom,
     texts,
     tasks,

@@ -6,6 +6,7 @@ import { FIRED_PREFIX, firedKey } from "../automation/triggers.ts";
 import type { Caller } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { Home } from "../config/home.ts";
+import type { InfluxExport } from "../outbox/influx.ts";
 import type { Notifiers } from "../outbox/notifiers.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import type { ActiveNotice } from "../outbox/reminders.ts";
@@ -36,6 +37,7 @@ export class Records {
   readonly history: History;
   readonly journal: Journal;
   readonly logbook: Logbook;
+  exports: InfluxExport[] = [];
   private readonly gaps: Record<"audit" | "events", Gap>;
   private notifiers: Notifiers | undefined;
   /** By alarm: the points whose every change is kept around its raise and its clear. */
@@ -116,6 +118,20 @@ export class Records {
     this.notifiers?.configure(config.notifiers, config.site);
     // One that was removed has saved its place as it stopped.
     this.outbox.keepCursors("notifier:", names);
+    await this.followExports(config);
+  }
+
+  /** One that is unchanged goes on. */
+  private async followExports({ exports, site }: SiteConfig): Promise<void> {
+    if (exports.length + this.exports.length === 0) return;
+    const { InfluxExport } = await import("../outbox/influx.ts");
+    const before = this.exports;
+    this.exports = exports.map(
+      (config) =>
+        before.find((one) => one.site === site.name && Bun.deepEquals(one.config, config)) ??
+        new InfluxExport(config, site.name, this, this.services),
+    );
+    for (const old of before) if (!this.exports.includes(old)) old.stop();
   }
 
   /** Resolves when the events, audit records, lock-outs and leases so far are on disk, or the disk has refused them. */
@@ -145,11 +161,15 @@ export class Records {
       audit.count > 0 && say.auditLost(audit.count),
       events.count > 0 && say.eventsLost(events.count),
     ];
-    return [...own.filter((problem) => typeof problem === "string"), ...(this.notifiers?.problems() ?? [])];
+    return [
+      ...[...own, ...this.exports.map(({ problem }) => problem)].filter((problem) => typeof problem === "string"),
+      ...(this.notifiers?.problems() ?? []),
+    ];
   }
 
   async close(): Promise<void> {
     this.notifiers?.stop();
+    for (const one of this.exports) one.stop();
     this.ages.stop();
     await Promise.allSettled([
       this.history.stop(),

@@ -85,13 +85,10 @@ function statusOf(
     .filter(({ quality, state }) => quality !== "good" && state !== "out_of_service")
     .map(({ name }) => name);
   const drivesOutputs = (name: string) => config.points.some(({ device, write }) => write && device === name);
-  const unsafe = reflex.gate.stop.engaged
-    ? safetyOf(reflex, say)
-        .filter(({ reached }) => !reached)
-        .map(({ point }) => point)
-    : [];
+  const doubtful = reflex.gate.stop.engaged ? safetyOf(reflex, say).filter(({ reached }) => !reached) : [];
+  const unsafe = doubtful.map(({ point }) => point);
   const problems = [
-    unsafe.length > 0 && say.stopReport(unsafe),
+    doubtful.some(({ safe }) => safe !== null) && say.stopReport(unsafe),
     ...devices.map(({ name, online, error }) => !online && error && `${name}: ${error}`),
     ...devices.map(({ name, heartbeat }) => heartbeat === false && drivesOutputs(name) && say.noHeartbeat(name)),
     blind.length > 0 && say.blindAlarms(blind),
@@ -141,6 +138,8 @@ function statusOf(
     approvals: reflex.gate.approvals.list().length,
     mqtt: link ? { broker: link.broker.address, topic: link.topic, connected: channels.isConnected } : null,
     http: channels.httpUrl,
+    modbus_server: channels.modbusStatus,
+    exports: records.exports.map(({ status }) => status),
     /** What isn't working, a sentence each. */
     degraded: [...new Set(problems.filter((problem) => typeof problem === "string"))],
   };
@@ -180,6 +179,12 @@ function statusView(status: ReturnType<typeof statusOf>, paint: Paint): string {
     line("Model", model ? describe(model) : "none"),
     ...(model?.fallback ? [line("Fallback", describe(model.fallback))] : []),
     ...(status.http ? [line("HTTP", status.http)] : []),
+    ...(status.modbus_server
+      ? [line("Modbus", `${status.modbus_server.listen}, clients: ${status.modbus_server.clients}`)]
+      : []),
+    ...status.exports.map(({ name, sent_until }) =>
+      line("Export", `${name}: ${sent_until ? `sent up to ${local(sent_until)}` : "nothing sent yet"}`),
+    ),
     ...(status.mqtt
       ? [
           line(

@@ -73,11 +73,13 @@ export class Connection implements Wiring {
       history: { ...site.history, isOff: true },
       skills: { ...site.skills, folders: [] },
       notifiers: [],
+      exports: [],
       ...{
         models: undefined,
         embedding: undefined,
         mqtt: undefined,
         http: undefined,
+        modbusServer: undefined,
         console: undefined,
         wecom: undefined,
       },

@@ -31,7 +31,9 @@ test("state is retained, follows the plant, comes back after a broker's restart,
     time: expect.any(String),
   });
   expect(retained[`${TOPIC}/points/rack3_temp`]).toMatchObject({ value: null, quality: "bad" });
-  expect(retained[`${TOPIC}/alarms/rack3_hot`]).toEqual((await site.box.json("alarms")).result[0]);
+  const [{ suppressed: _, condition: __, limit, runbook, ...alarm }] = (await site.box.json("alarms")).result;
+  expect({ limit, runbook }).toEqual({ limit: { kind: "above", value: 40 }, runbook: null });
+  expect(retained[`${TOPIC}/alarms/rack3_hot`]).toEqual(alarm);
   expect(retained[`${TOPIC}/stop`]).toEqual({ engaged: false });
   const manual = readFileSync(join(import.meta.dir, "../../docs/mqtt.md"), "utf8");
   const documented = [...manual.matchAll(/^\| `([\w/]+)` +\| (?:in|out)/gm)].map(([, leaf]) =>

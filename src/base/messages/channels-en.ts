@@ -9,7 +9,12 @@ export const channelsEn = {
   bodyNotUtf8: "The body isn't UTF-8.",
   foreignHost: (name: string) => `This box doesn't answer to the name "${name}". Add it to http.hosts.`,
   foreignPage: "A page from elsewhere may not call this box. If it is yours, add its name to http.hosts.",
-  cannotListen: (address: string, cause: string) => `http: can't listen on ${address}: ${cause}`,
+  noSuchRecipients: (addresses: readonly string[]) => `the server takes no mail for ${addresses.join(", ")}`,
+  noModbusServer: "This site has no modbus_server in its config.",
+  exportFailed: (name: string, cause: string) => `The export ${name} fails, and will catch up: ${cause}`,
+  exportDropped: (name: string, cause: string) => `The database of the export ${name} has dropped some steps: ${cause}`,
+  cannotListen: (address: string, cause: string, section = "http") =>
+    `${section}: can't listen on ${address}: ${cause}`,
   requestFailed: "The request failed. The daemon's log says why.",
   noControlSocket: (path: string, cause: string) => `Can't open the control socket ${path}: ${cause}.`,
   needsJsonLine: 'Send one line of JSON: {"command": "…", "arguments": {…}}.',

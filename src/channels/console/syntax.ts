@@ -49,7 +49,7 @@ export function unknown(kind: string, given: string, known: Iterable<string>): F
 }
 
 export function spoken(name: string): string {
-  return name === "estop-release" ? name : name.replace("-", " ");
+  return name === "estop-release" || name === "modbus-map" ? name : name.replace("-", " ");
 }
 
 /** The name may be anything that was typed, such as `constructor`. */

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import type { ConfigDocument } from "../../config/document.ts";
-import { text } from "../../config/fields.ts";
+import { listenAddress, text } from "../../config/fields.ts";
 
 export interface HttpConfig {
   hostname: string;
@@ -12,12 +12,8 @@ export interface HttpConfig {
   tls: { cert: string; key: string } | undefined;
 }
 
-const LISTEN = /^(?:(?<hostname>[\w.-]+):|\[(?<v6>[\da-f:.]+)\]:|:)?(?<port>\d{1,5})$/i;
-
 export const httpSettings = z.strictObject({
-  listen: text()
-    .refine((given) => Number(LISTEN.exec(given)?.groups?.port) <= 65_535, "must be such as 127.0.0.1:8080")
-    .prefault("127.0.0.1:8080"),
+  listen: listenAddress.prefault("127.0.0.1:8080"),
   hosts: z
     .array(text().refine((given) => /^[a-z\d.-]+$/i.test(given), "must be a host's name, with no scheme or port"))
     .max(32)
@@ -29,12 +25,12 @@ export function configureHttp(given: unknown, document: ConfigDocument): HttpCon
   const settings = given == null ? undefined : document.parse(httpSettings, given, ["http"]);
   if (!settings) return undefined;
   const { listen, hosts, tls } = settings;
-  const { v6, hostname = v6 ?? "127.0.0.1", port } = LISTEN.exec(listen)?.groups ?? {};
+  const { hostname, port } = listen;
   if (!tls && !/^(?:localhost|127\.[\d.]+|::1)$/.test(hostname))
     document.warn(["http", "listen"], "is open to the network without tls, so tokens travel in the clear");
   return {
     hostname,
-    port: Number(port),
+    port,
     hosts: hosts.map((host) => host.toLowerCase()),
     tls: tls && { cert: resolve(document.folder, tls.cert), key: resolve(document.folder, tls.key) },
   };

@@ -104,6 +104,8 @@ export interface Codec {
   /** `start` is where the value's own first register stands. */
   decode(registers: readonly number[], start?: number): Value | NoValue;
   encode(value: Value, current?: readonly number[], start?: number, say?: Messages): number[];
+  /** The registers that say "no reading", if any can. */
+  noValue?(): number[] | undefined;
 }
 
 export interface Encoding {
@@ -123,6 +125,9 @@ export interface Encoding {
 
 /** SunSpec's range for a scale factor. Anything else, such as 0x8000, means that there is none. */
 const MAX_EXPONENT = 10;
+
+/** From here on, a sentinel of a float32 is meant as its bits. */
+const FLOAT32_INFINITY = 0x7f80_0000;
 
 export class NumberCodec implements Codec {
   readonly shape: Shape;
@@ -178,13 +183,26 @@ export class NumberCodec implements Codec {
       throw new Failure("bad_reading", say.registerEmpty);
     if (bit !== undefined) raw = (Number(this.type.get(this.view)) & ~(1 << bit)) | (Number(raw) << bit);
     this.type.set(this.view, raw);
-    const registers = Array.from({ length: this.registers }, (_, at) =>
-      this.view.getUint16(this.place(at) * 2, this.swapsBytes),
-    );
+    const registers = this.unload();
     if (this.isSentinel(Number(this.type.get(this.view)), this.load(registers, 0))) {
       throw new Failure("invalid_value", say.wouldReadInvalid(String(value)));
     }
     return registers;
+  }
+
+  noValue(): number[] | undefined {
+    const { type, view } = this;
+    const [raw = type.nearest && Number.NaN] = this.encoding.invalid;
+    if (raw === undefined || this.needsCurrent) return undefined;
+    const isFloatPattern = type.nearest && this.registers === 2 && raw >= FLOAT32_INFINITY && raw < 2 ** 32;
+    if (!isFloatPattern && !(raw > type.max) && !(raw < type.min)) type.set(view, raw);
+    else {
+      // A double rounds 64 ones up by one.
+      const pattern = raw >= 2 ** 64 ? -1n : BigInt(Math.trunc(raw));
+      for (let at = 0; at < this.registers; at++)
+        view.setUint16(at * 2, Number(BigInt.asUintN(16, pattern >> BigInt(16 * (this.registers - 1 - at)))));
+    }
+    return this.unload();
   }
 
   /** An unscaled 64-bit integer that a double would round is given as its digits. */
@@ -209,6 +227,10 @@ export class NumberCodec implements Codec {
       pattern = pattern * 0x10000 + this.view.getUint16(index * 2);
     }
     return pattern;
+  }
+
+  private unload(): number[] {
+    return Array.from({ length: this.registers }, (_, at) => this.view.getUint16(this.place(at) * 2, this.swapsBytes));
   }
 
   private isSentinel(whole: number, pattern: number): boolean {

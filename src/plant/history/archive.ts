@@ -50,6 +50,9 @@ const READ = `
   WHERE t.hourly = ?2 AND t.time >= ?3 AND t.time < ?4 AND t.time - t.time % 3600 NOT IN (SELECT value FROM json_each(?5))
   ORDER BY t.time LIMIT ${ROWS_A_PAGE}`;
 
+/** One point's step. `id` orders the points within it. */
+export type NamedRollup = Pick<Rollup, "min" | "mean" | "max"> & { point: string; timeS: number; id: number };
+
 /**
  * History on disk. Roll-ups are keyed by time first, so that a minute's rows fill a few pages at the end.
  * Keyed by point, they would touch a page each, and write thirty times as much. Their times are in seconds.
@@ -148,6 +151,13 @@ export class Archive {
       ({ time }) => (time < fineFromMs && fromMs < fineFromMs) || (coarse && time >= fromMs && time + HOUR_MS <= toMs),
     );
     return hours.concat(await read(0, fromMs, hours));
+  }
+
+  /** The steps of all points in order, after one row and before a time. */
+  stepsAfter({ timeS, id }: Pick<NamedRollup, "timeS" | "id">, beforeS: number, limit: number): Promise<NamedRollup[]> {
+    const select = `SELECT name AS point, time AS timeS, id, min, mean, max FROM rollups CROSS JOIN history_points ON id = rollups.point
+      WHERE hourly = 0 AND (time, rollups.point) > (?, ?) AND time < ? ORDER BY time, rollups.point LIMIT ?`;
+    return this.store.run([[select, timeS, id, beforeS, limit]]);
   }
 
   async samples(point: string, fromMs: number, toMs: number, limit: number): Promise<Sample[]> {

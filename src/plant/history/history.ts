@@ -131,6 +131,11 @@ export class History {
     return await inSlices(flatMapSliced(times, rollupAt));
   }
 
+  async stepsAfter(...asked: Parameters<Archive["stepsAfter"]>): ReturnType<Archive["stepsAfter"]> {
+    await this.saving;
+    return await this.archive.stepsAfter(...asked);
+  }
+
   /** Its value now, as history counts it. */
   latest(name: string): number | undefined {
     const number = numberOf(this.plant.point(name), this.plant.value(name));

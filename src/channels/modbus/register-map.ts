@@ -1,0 +1,138 @@
+// Answers a client's requests from the plant. Modbus Application Protocol 1.1b3, sections 6 and 7.
+import { type ErrorCode, orNothing } from "../../base/errors.ts";
+import { NoValue } from "../../drivers/driver.ts";
+import {
+  holdsBits,
+  MAX_READ_REGISTERS,
+  MAX_WRITE_REGISTERS,
+  type RegisterRange,
+  type Table,
+} from "../../drivers/modbus/layout.ts";
+import type { Plant } from "../../plant/plant.ts";
+import type { Value } from "../../plant/point.ts";
+import type { Session } from "../session.ts";
+import type { Served } from "./config.ts";
+
+export const EXCEPTION = { function: 1, address: 2, value: 3, failure: 4, busy: 6 };
+
+const READS: Record<number, Table> = { 1: "coil", 2: "discrete", 3: "holding", 4: "input" };
+const WRITES: Record<number, Table> = { 5: "coil", 6: "holding", 15: "coil", 16: "holding" };
+const MAX_BITS = { read: 2000, written: 1968 };
+const COIL_ON = 0xff00;
+/** Any other is a failure. */
+const EXCEPTION_OF: Partial<Record<ErrorCode, number>> = {
+  forbidden: EXCEPTION.function,
+  read_only: EXCEPTION.address,
+  invalid_value: EXCEPTION.value,
+  out_of_range: EXCEPTION.value,
+  busy: EXCEPTION.busy,
+};
+
+/** A reply's data, or an exception. */
+type Answer = Buffer | number;
+
+export function isWrite(pdu: Buffer): boolean {
+  return (pdu[0] ?? 0) in WRITES;
+}
+
+export function replyTo(pdu: Buffer, answer: Answer): Buffer {
+  const [code = 0] = pdu;
+  return typeof answer === "number" ? Buffer.of(code | 0x80, answer) : Buffer.concat([Buffer.of(code), answer]);
+}
+
+export class RegisterMap {
+  private readonly byAddress = new Map<string, Served[]>();
+
+  constructor(
+    points: readonly Served[],
+    private readonly plant: Plant,
+  ) {
+    for (const point of points)
+      for (let at = 0; at < point.count; at++)
+        this.byAddress.getOrInsert(`${point.table} ${point.address + at}`, []).push(point);
+  }
+
+  /** A gap between points reads as 0, so that a client can ask for a block. */
+  read(pdu: Buffer): Answer {
+    const table = READS[pdu[0] ?? 0];
+    if (!table) return EXCEPTION.function;
+    if (pdu.length !== 5) return EXCEPTION.value;
+    const [address, count] = [pdu.readUInt16BE(1), pdu.readUInt16BE(3)];
+    if (count < 1 || count > (holdsBits(table) ? MAX_BITS.read : MAX_READ_REGISTERS)) return EXCEPTION.value;
+    const points = this.pointsIn({ table, address, count });
+    if (points.length === 0 || address + count > 0x10000) return EXCEPTION.address;
+    const values = new Array<number>(count).fill(0);
+    for (const point of points) {
+      const registers = this.registersOf(point);
+      if (!registers) return EXCEPTION.failure;
+      for (const [at, register] of registers.entries()) {
+        const place = point.address + at - address;
+        if (place >= 0 && place < count) values[place] = (values[place] ?? 0) | register;
+      }
+    }
+    const data = holdsBits(table) ? packed(values) : values.flatMap((value) => [value >> 8, value & 0xff]);
+    return Buffer.of(data.length, ...data);
+  }
+
+  /** It succeeds only if each point has its value. Several are all checked before the first is written. */
+  async write(pdu: Buffer, session: Session): Promise<Answer> {
+    const values = valuesIn(pdu);
+    if (!values) return EXCEPTION.value;
+    const range = { table: WRITES[pdu[0] ?? 0] ?? "holding", address: pdu.readUInt16BE(1), count: values.length };
+    const points = this.pointsIn(range);
+    const hasGap = values.some((_, at) => !this.byAddress.has(`${range.table} ${range.address + at}`));
+    const isCut = points.some(
+      ({ address, count }) => address < range.address || address + count > range.address + range.count,
+    );
+    if (hasGap || isCut) return EXCEPTION.address;
+    const writes: { point: string; value: Value }[] = [];
+    for (const { name, codec, address } of points) {
+      const value = codec.decode(values, address - range.address);
+      if (value instanceof NoValue) return EXCEPTION.value;
+      writes.push({ point: name, value });
+    }
+    for (const dry_run of writes.length > 1 ? [true, false] : [false]) {
+      for (const write of writes) {
+        const reply = await session.call("write", { ...write, dry_run });
+        if (!reply.ok) return EXCEPTION_OF[reply.error.code] ?? EXCEPTION.failure;
+        // Modbus has no way to say "later", and a write that was answered as failed must not happen after all.
+        if (reply.result.approval) await session.call("deny", { approval: reply.result.approval });
+        const needsPerson = this.plant.find(write.point)?.write?.risk === "high";
+        if (dry_run ? needsPerson : reply.result.status !== "done") return EXCEPTION.failure;
+      }
+    }
+    return pdu.subarray(1, 5);
+  }
+
+  private pointsIn({ table, address, count }: RegisterRange): Served[] {
+    const found = Array.from({ length: count }, (_, at) => this.byAddress.get(`${table} ${address + at}`) ?? []);
+    return [...new Set(found.flat())];
+  }
+
+  /** A value that is bad or stale, or doesn't fit its type, is never served as a number. */
+  private registersOf({ name, codec }: Served): number[] | undefined {
+    const value = this.plant.find(name) ? this.plant.value(name) : null;
+    const { shape } = codec;
+    const isTooLong = shape.kind === "text" && Buffer.byteLength(String(value)) > (shape.maxBytes ?? Infinity);
+    return (value === null || isTooLong ? undefined : orNothing(() => codec.encode(value))) ?? codec.noValue?.();
+  }
+}
+
+function packed(bits: readonly number[]): number[] {
+  const byteAt = (start: number) => bits.slice(start, start + 8).reduce((byte, bit, place) => byte | (bit << place), 0);
+  return Array.from({ length: Math.ceil(bits.length / 8) }, (_, index) => byteAt(index * 8));
+}
+
+/** Undefined if the request is malformed. */
+function valuesIn(pdu: Buffer): number[] | undefined {
+  if (pdu.length < 5) return undefined;
+  const [code, operand] = [pdu[0], pdu.readUInt16BE(3)];
+  if (code === 6) return pdu.length === 5 ? [operand] : undefined;
+  if (code === 5) return pdu.length === 5 && [0, COIL_ON].includes(operand) ? [Number(operand === COIL_ON)] : undefined;
+  const isCoils = code === 15;
+  const bytes = isCoils ? Math.ceil(operand / 8) : operand * 2;
+  const most = isCoils ? MAX_BITS.written : MAX_WRITE_REGISTERS;
+  if (operand < 1 || operand > most || pdu[5] !== bytes || pdu.length !== 6 + bytes) return undefined;
+  const nth = (at: number) => (isCoils ? (pdu.readUInt8(6 + (at >> 3)) >> (at & 7)) & 1 : pdu.readUInt16BE(6 + at * 2));
+  return Array.from({ length: operand }, (_, at) => nth(at));
+}
