@@ -30,6 +30,7 @@ import { runtimeSettings, sections, siteSettings, stopSettings } from "../../src
 import { pageSettings } from "../../src/runtime/pages.ts";
 import { skillSettings } from "../../src/skills/config.ts";
 import { rolloutSettings } from "../../src/tasks/config.ts";
+import { reportSettings } from "../../src/tasks/reports/config.ts";
 
 type Json = z.core.JSONSchema.BaseSchema;
 
@@ -91,6 +92,7 @@ export const CONFIG_SCHEMA = {
     pages: json(pageSettings),
     modbus_server: json(modbusServerSettings, { points: named(json(servedSettings)) }),
     exports: named(json(exportSettings)),
+    reports: named(json(reportSettings, { trigger: json(triggerSettings) })),
     wecom: json(wecomSettings),
     rollout: json(rolloutSettings),
     notifiers: named(json(notifierSettings)),

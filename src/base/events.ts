@@ -60,6 +60,8 @@ export const EVENTS = [
   "setpoint.changed",
   "approval.requested",
   "run.finished",
+  "report.made",
+  "report.failed",
   "task.finished",
   "task.failed",
   "plan.interrupted",
@@ -99,6 +101,8 @@ export interface Notice {
   asker?: Asker;
   task?: string;
   job?: string;
+  /** Of a `report.made`: its page, which an email attaches. */
+  file?: string;
   /** Of a `task.finished`: where it is published too. */
   topic?: string;
 }

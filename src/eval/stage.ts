@@ -148,6 +148,7 @@ function simulated(site: SiteConfig, values: Map<string, Value>, written: Stage[
     tasks: [],
     notifiers: [],
     exports: [],
+    reports: [],
     mqtt: undefined,
     console: undefined,
     http: undefined,

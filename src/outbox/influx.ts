@@ -34,7 +34,8 @@ export async function postLines(config: ExportConfig, lines: string, signal: Abo
   const headers = { "Content-Type": "text/plain; charset=utf-8", ...(token && { Authorization: `Token ${token}` }) };
   const { status, text } = await shortReply(url.href, { method: "POST", headers, body: lines, signal });
   const words = `HTTP ${status} ${clip(oneLine(text.trim()), 200)}`;
-  if (status >= 200 && status < 300) return undefined;
+  // A 200 comes from something else, such as a proxy's login page.
+  if (status === 204) return undefined;
   if ((status === 400 || status === 422) && PARTLY_DROPPED.test(text)) return words;
   throw new Error(words);
 }

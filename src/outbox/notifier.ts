@@ -227,19 +227,23 @@ export class Notifier {
     const late = () => new Error(this.services.say.noAnswerWithin(config.timeout / 1000));
     using deadline = new Deadline(this.services.clock, config.timeout, late, signal);
     if (config.type === "webhook") {
-      const [{ notify: _notify, quiet: _quiet, asker: _asker, ...event }] = events;
+      const [{ notify: _notify, quiet: _quiet, asker: _asker, file: _file, ...event }] = events;
       const message = clip(event.message, config.max_chars ?? Infinity);
       return await post(config, { ...event, message, site: site.name }, deadline.signal);
     }
     const text = events.map((event) => this.lineOf(event)).join("\n");
     const severity = SEVERITIES.findLast((one) => events.some((event) => event.severity === one && !isGoodNews(event)));
-    await this.sendNote(config, { site: site.name, text, severity }, deadline.signal);
+    await this.sendNote(
+      config,
+      { site: site.name, text, severity, file: events[0].file },
+      config.type === "email" ? signal : deadline.signal,
+    );
   }
 
   /** Follows a Telegram chat that has moved, for as long as the config names its old id. */
   private async sendNote(config: ServiceConfig, note: Note, signal: AbortSignal): Promise<void> {
     const { clock, log } = this.services;
-    if (config.type === "email") return await (await import("./email.ts")).sendEmail(config, note, signal);
+    if (config.type === "email") return await (await import("./email.ts")).sendEmail(config, note, clock, signal);
     if (config.type !== "telegram") return await send(config, note, clock.now(), signal);
     const key = STATE_PREFIXES.chat + config.name;
     const sendTo = (chat_id: string) => send({ ...config, chat_id }, note, clock.now(), signal);

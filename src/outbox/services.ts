@@ -119,6 +119,8 @@ export interface Note {
   text: string;
   /** Left out for good news. */
   severity: string | undefined;
+  /** A report's page. */
+  file?: string;
 }
 
 /** The body is always well-formed, so a refusal is one of the config, and the note is kept until that is mended. */

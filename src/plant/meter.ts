@@ -1,7 +1,8 @@
 // How much a meter has counted, from readings that may wrap, glitch, or come from another meter. Every figure of use comes from here.
 
 import * as z from "zod";
-import type { CounterRules } from "./point.ts";
+import { atOnce, flatMapSliced, type Sliced } from "../base/slices.ts";
+import type { CounterRules, Point } from "./point.ts";
 
 /** A value, and when it was first and last seen, on the wall clock. */
 const reading = z.object({ value: z.number(), fromMs: z.number(), untilMs: z.number() });
@@ -153,21 +154,29 @@ type Readings = readonly (readonly [wallMs: number, value: number])[];
 
 /** What was used in a stretch, from readings in and around it. A step that crosses an end of it is shared by time. */
 export function useBetween(readings: Readings, fromMs: number, toMs: number, counter?: CounterRules): number {
-  const uses = counter ? usesOfCounter(readings, counter) : usesOfMeter(readings);
-  return uses.reduce((sum, use) => sum + use.amount * shareOf(use, fromMs, toMs), 0);
+  return atOnce(usesOf(readings, counter)).reduce((sum, use) => sum + use.amount * shareOf(use, fromMs, toMs), 0);
 }
 
-function usesOfMeter(readings: Readings): Use[] {
+export function usesOf(readings: Readings, counter?: CounterRules): Sliced<Use[]> {
+  return counter ? usesOfCounter(readings, counter) : usesOfMeter(readings);
+}
+
+/** Whether the figure of a stretch is how far the point rose, and not its mean. */
+export function countsUp({ stateClass, unit = "" }: Point): boolean {
+  return stateClass ? stateClass !== "measurement" : /^(?:[kMG]?(?:Wh|varh|VAh)|m³|m3)$/i.test(unit);
+}
+
+function* usesOfMeter(readings: Readings): Sliced<Use[]> {
   const meter = new Meter();
   const settled: Use[] = [];
-  for (const [wallMs, value] of readings) meter.add(value, wallMs, settled);
+  for (const [wallMs, value] of readings) yield void meter.add(value, wallMs, settled);
   return [...settled, ...meter.open];
 }
 
 /** One of our own needs no guessing: it is known when it is reset, and any other fall takes back a glitch. */
-function usesOfCounter(readings: Readings, { reset }: CounterRules): Use[] {
+function usesOfCounter(readings: Readings, { reset }: CounterRules): Sliced<Use[]> {
   let resetAtMs = -Infinity;
-  return readings.slice(1).map(([toMs, value], at) => {
+  return flatMapSliced(readings.slice(1), ([toMs, value], at): Use => {
     const [fromMs, before] = readings[at] ?? [toMs, value];
     if (resetAtMs + RESET_LAG_MS < fromMs) resetAtMs = reset?.next(fromMs - RESET_LAG_MS) ?? Infinity;
     const isReset = value < before && resetAtMs <= toMs + RESET_LAG_MS;

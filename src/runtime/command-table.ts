@@ -30,7 +30,7 @@ export function commandTable(
     ...reloadParts,
     ...{ home, service, memoryState, learning, work, diagnoses, channels, runs, agent },
     ...{ plant, gate, alarms, claims, stop, manual, outputs, catchUp, approvals: gate.approvals },
-    ...{ audit, saved, lockouts, history, logbook, outbox },
+    ...{ audit, saved, lockouts, history, logbook, outbox, journal: records.journal, watcher: reflex.watcher },
     ...{ library: learning.library, proposals: learning.proposals },
     ...{
       tasks: work.tasks,

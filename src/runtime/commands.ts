@@ -17,6 +17,7 @@ import { overrideCommands } from "../safety/overrides.ts";
 import { proposalCommands } from "../safety/proposals.ts";
 import { skillCommands } from "../skills/operations.ts";
 import { taskCommands } from "../tasks/operations.ts";
+import { reportCommands } from "../tasks/reports/operations.ts";
 import { rolloutCommands } from "../tasks/rollout/operations.ts";
 import { catalogueCommands } from "./catalogue.ts";
 import { pointCommands } from "./describe.ts";
@@ -41,6 +42,7 @@ export const DEFINITIONS = [
   ...alarmCommands,
   ...ruleCommands,
   ...reloadCommands,
+  ...reportCommands,
   ...logbookCommands,
   ...outboxCommands,
   ...agentCommands,

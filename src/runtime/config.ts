@@ -38,6 +38,7 @@ import type { Point } from "../plant/point.ts";
 import type { StopInput } from "../safety/stop.ts";
 import { configureSkills, type SkillSettings } from "../skills/config.ts";
 import { configureTasks, type RolloutSettings, rolloutSettings, type TaskConfig } from "../tasks/config.ts";
+import { configureReports, type ReportConfig } from "../tasks/reports/config.ts";
 import { type Fingerprints, fingerprints } from "./changes.ts";
 import { configurePages, type Page } from "./pages.ts";
 
@@ -82,6 +83,7 @@ export const sections = section({
   pages: anything,
   modbus_server: anything,
   exports: anything,
+  reports: anything,
   wecom: anything,
   rollout: anything,
 });
@@ -112,6 +114,7 @@ export interface SiteConfig {
   pages: Page[];
   modbusServer: ModbusServerConfig | undefined;
   exports: ExportConfig[];
+  reports: ReportConfig[];
   wecom: WecomConfig | undefined;
   stopInput: StopInput | undefined;
   /** All of them, wherever they stand. */
@@ -188,11 +191,8 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
   };
   const notifiers = configureNotifiers(named.notifiers, document);
   const isPing = (name: string) => notifiers.some((one) => one.name === name && one.type === "ping");
-  const reader = new StepReader(
-    BASIC_STEPS,
-    scope,
-    new Set(Object.keys(named.notifiers).filter((name) => !isPing(name))),
-  );
+  const senders = new Set(Object.keys(named.notifiers).filter((name) => !isPing(name)));
+  const reader = new StepReader(BASIC_STEPS, scope, senders);
   const alarms = yield* configureAlarms(alarmBlocks, reader);
   const formerProofs = new Map(
     points.flatMap(({ name, was }) => (was ? [[proofAlarmOf(name), proofAlarmOf(was)] as const] : [])),
@@ -223,6 +223,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
   yield;
   const modbusServer = configureModbusServer(given.modbus_server, scope);
   const exports = configureExports(given.exports, document);
+  const reports = configureReports(given.reports, scope, senders);
   const wecom = configureWecom(given.wecom, given.http != null, document);
   const skills = configureSkills(given.skills, agent?.skill_dirs ?? [], document);
 
@@ -270,6 +271,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     pages,
     modbusServer,
     exports,
+    reports,
     wecom,
     texts,
     tasks,

@@ -294,6 +294,7 @@ export class Runtime implements Service {
     if (watching) log.info("stopping", { reason });
     this.control.stopListening();
     this.guard.stop();
+    this.work.reports?.stop();
     this.reflex.halt(reason !== "asked");
     const finishing = Promise.allSettled([
       this.site.diagnoses.stop(),

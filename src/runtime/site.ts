@@ -232,7 +232,7 @@ export class Site {
     learning.resumeEpisodes();
     await Promise.all([recording, memoryState() !== "reflex_only" && learning.start(serves && !isSimulated)]);
     await atMost(disk.clock, 1000, work.configure(config));
-    if (serves) await this.settleIn(config);
+    if (serves) await Promise.all([work.scheduleReports(), this.settleIn(config)]);
     return { polled };
   }
 

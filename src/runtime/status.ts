@@ -99,6 +99,7 @@ function statusOf(
     ...channels.problems(),
     ...learning.problems(),
     ...work.tasks.problems(),
+    ...(work.reports?.problems.values() ?? []),
     log.isDropping && say.logStalled,
     primary?.error,
     fallback?.error,

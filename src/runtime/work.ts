@@ -9,6 +9,7 @@ import type { Tool } from "../skills/load.ts";
 import type { Store } from "../store/store.ts";
 import { JobStore } from "../tasks/jobs/job.ts";
 import { earlierFailures, planTool } from "../tasks/plans/plan.ts";
+import type { Schedules } from "../tasks/reports/reports.ts";
 import { Decisions, type Subject } from "../tasks/rollout/decisions.ts";
 import { proposePromotions, type RolloutParts } from "../tasks/rollout/operations.ts";
 import { type TaskParts, Tasks } from "../tasks/tasks.ts";
@@ -46,6 +47,7 @@ export class SiteWork {
   readonly jobParts: TaskParts;
   readonly ruleService: RuleService;
   readonly rollout: RolloutParts;
+  reports: Schedules | undefined;
 
   constructor(
     private readonly parts: WorkParts,
@@ -110,6 +112,27 @@ export class SiteWork {
 
   configure({ tasks, site, mqtt }: SiteConfig): Promise<void> {
     return this.tasks.configure({ tasks, timezone: site.timezone, broker: mqtt?.link.broker });
+  }
+
+  /** For the daemon, and again after each reload. */
+  async scheduleReports(): Promise<void> {
+    const { home, config, reflex, records } = this.parts;
+    if (config().reports.some(({ trigger }) => trigger)) {
+      const { Schedules } = await import("../tasks/reports/reports.ts");
+      const { saved, history, journal, audit } = records;
+      const parts = {
+        home: home.folder,
+        config,
+        plant: reflex.plant,
+        watcher: reflex.watcher,
+        saved,
+        history,
+        journal,
+        audit,
+      };
+      this.reports ??= new Schedules(parts, this.services);
+    }
+    this.reports?.start();
   }
 
   /** Another model is another agent. */

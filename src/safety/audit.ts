@@ -161,6 +161,13 @@ export class Audit {
     return this.records(sql, isoTime(fromMs), isoTime(toMs), JSON.stringify(points), limit);
   }
 
+  /** The first from that time on. */
+  acknowledgements(alarms: readonly string[], fromMs: number, limit: number): Promise<AuditRecord[]> {
+    const sql = `SELECT * FROM audit WHERE time >= ? AND instr(entry, '"operation":"ack"') AND entry ->> 'status' = 'done'
+      AND entry ->> '$.arguments.name' IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT ?`;
+    return this.records(sql, isoTime(fromMs), JSON.stringify(alarms), limit);
+  }
+
   /** The latest that fit, or with `after` the first. Either way, the oldest comes first. */
   async page({
     limit,

@@ -163,6 +163,8 @@ export class Gate {
       if (!outputs.isNeedless(point, attempt.previous, attempt.value))
         limits.check(point, attempt.previous, attempt.value, groundFor(attempt, request));
       const change = outputs.describe(point, attempt.previous, attempt.value);
+      if (request.dry_run && isPulse(point, attempt.value) && leases.isPulsing(point.name))
+        throw new Failure("busy", say.pulsing(point.name));
       if (request.dry_run) return { status: "shadowed", message: say.dryRun(change, decision === "confirm") };
       if (decision === "shadow") return { status: "shadowed", message: say.shadowed(change) };
       this.checkClaims(point, attempt, request);

@@ -6,12 +6,9 @@ import type { Services } from "../base/services.ts";
 import { readable } from "../base/text.ts";
 import type { HistoryParts } from "../plant/history/operations.ts";
 import { merge, readingsIn } from "../plant/history/track.ts";
-import { useBetween } from "../plant/meter.ts";
+import { countsUp, useBetween } from "../plant/meter.ts";
 import { pointName } from "../plant/operations.ts";
 import { formatValue } from "../plant/values.ts";
-
-/** A point in one of these counts up, so a day's figure is how far it rose. */
-const COUNTER = /^(?:[kMG]?(?:Wh|varh|VAh)|m³|m3)$/i;
 
 /** A glitch or an outage at midnight is known for one by the readings on its other side. */
 const AROUND_MS = 12 * HOUR_MS;
@@ -21,8 +18,8 @@ type Day = readonly [fromMs: number, toMs: number];
 /** Yesterday against the day before. Code does the sums. */
 export function comparisonTool({ plant, history, timezone }: HistoryParts, journal: Journal, { clock, say }: Services) {
   const ofPoint = async (name: string, days: readonly Day[]) => {
-    const { label, unit, stateClass, counter } = plant.point(name);
-    const isCounter = stateClass ? stateClass !== "measurement" : COUNTER.test(unit ?? "");
+    const { label, unit, counter } = plant.point(name);
+    const isCounter = countsUp(plant.point(name));
     const figureOf = async ([fromMs, toMs]: Day) => {
       const around = await history.read(name, fromMs - AROUND_MS, toMs + AROUND_MS, history.stepMs);
       const whole = merge(

@@ -74,6 +74,7 @@ export class Connection implements Wiring {
       skills: { ...site.skills, folders: [] },
       notifiers: [],
       exports: [],
+      reports: [],
       ...{
         models: undefined,
         embedding: undefined,

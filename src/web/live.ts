@@ -31,6 +31,7 @@ export class Live {
   approvals: Results["approvals"] = [];
   points: Results["points"] = [];
   pages: Results["pages"] = [];
+  reports: Results["reports-list"] = [];
   /** Only for a site with loops. */
   rules: Results["rules-list"] = [];
   readonly readings = new Map<string, Reading>();
@@ -114,12 +115,13 @@ export class Live {
       this.isRefreshDue = this.arePointsDue = false;
       this.refreshedAtMs = Date.now();
       const options = { signal: AbortSignal.any([this.connection.signal, AbortSignal.timeout(10_000)]) };
-      const [status, alarms, approvals, points, pages] = await Promise.all([
+      const [status, alarms, approvals, points, pages, reports] = await Promise.all([
         call("status", {}, options),
         call("alarms", {}, options),
         call("approvals", {}, options),
         wantsPoints ? call("points", {}, options) : undefined,
         wantsPoints ? call("pages", {}, options) : undefined,
+        wantsPoints ? call("reports-list", {}, options) : undefined,
       ]);
       // Alarms that can't be had mustn't pass for none.
       if (!status.ok || !alarms.ok || !approvals.ok || points?.ok === false || pages?.ok === false)
@@ -128,6 +130,7 @@ export class Live {
       localStorage.setItem("language", status.result.language);
       followClock(status.result);
       Object.assign(this, { status: status.result, alarms: alarms.result, approvals: approvals.result });
+      if (reports?.ok) this.reports = reports.result;
       if (points && pages) {
         const byName = new Map(points.result.map((point) => [point.name, point]));
         Object.assign(this, { points: points.result, pages: pages.result, byName });

@@ -1,4 +1,5 @@
 // What is on every page: the stop, the connection, and the way to the views.
+
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Act, wordsOf } from "./act.tsx";
 import { call } from "./api.ts";
@@ -12,12 +13,13 @@ import { Chat } from "./views/chat.tsx";
 import { History } from "./views/history.tsx";
 import { Pages, Points } from "./views/points.tsx";
 import { Devices, Memory } from "./views/records.tsx";
+import { Reports } from "./views/reports.tsx";
 import { Rules } from "./views/rules.tsx";
 import { Tasks } from "./views/tasks.tsx";
 import { Traces } from "./views/traces.tsx";
 import { t } from "./words.ts";
 
-const VIEWS = { Attention, Pages, Points, History, Chat, Rules, Tasks, Traces, Audit, Memory, Devices };
+const VIEWS = { Attention, Pages, Points, History, Chat, Rules, Tasks, Traces, Audit, Reports, Memory, Devices };
 const STOP_WAIT_MS = 15_000;
 const MAX_NAMED = 6;
 
@@ -48,7 +50,7 @@ export function Shell({ live }: { live: Live }) {
   document.title = `${live.isConnected ? (count > 0 ? `(${count}) ` : "") : `${t("No connection")} · `}${site}`;
   const { stop, unsafe = [] } = live.status ?? {};
   const named = unsafe.slice(0, MAX_NAMED).map((name) => live.point(name)?.label ?? name);
-  const views = Object.keys(VIEWS).filter((name) => name !== "Pages" || live.pages.length > 0);
+  const views = Object.keys(VIEWS).filter((name) => ({ Pages: live.pages, Reports: live.reports })[name]?.length !== 0);
   return (
     <div class={live.isConnected ? "shell" : "shell lost"}>
       <header>

@@ -8,12 +8,13 @@ import { freePort, until } from "../support/waiting.ts";
 const OFFICE = { type: "email", from: "box@example.com", to: "office@example.com", timeout: "1m" };
 
 /** The daemon, with an alarm whose message has the text of `note`, and a mail server that can be started. */
-async function mailing(more = {}, password = "s3cret%2Fpass") {
+async function mailing(more = {}, password = "s3cret%2Fpass", sections = {}) {
   const stack = new AsyncDisposableStack();
   const port = await freePort();
   const points = { hot: { initial: false, write: {} }, note: { initial: "", write: {} } };
   const box = stack.use(
     installation({
+      ...sections,
       site: { name: "Kühlhaus 冷库" },
       devices: { own: { driver: "virtual", points } },
       alarms: {
@@ -35,7 +36,8 @@ async function mailing(more = {}, password = "s3cret%2Fpass") {
     }),
   );
   const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(box.home.folder, name));
-  await Bun.$`${process.env.TEST_MOSQUITTO}/bin/openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1 -keyout ${key} -out ${cert}`.quiet();
+  for (const out of [join(box.home.folder, "other.pem"), cert])
+    await Bun.$`${process.env.TEST_MOSQUITTO}/bin/openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1 -keyout ${key} -out ${out}`.quiet();
   const daemon = stack.use(await box.daemon());
   async function serve() {
     const command = [
@@ -76,7 +78,7 @@ test("an alarm is mailed over STARTTLS once the server is there, and its text ad
 });
 
 test("a recipient that is refused shows in status, and the others get each mail once", async () => {
-  await using site = await mailing({ to: ["office@example.com", "nobody@example.com"] });
+  await using site = await mailing({ to: ["office@example.com", "nobody@example.com"], ca: undefined });
   const nextMail = await site.serve();
   await site.box.run("write", "hot", "on");
   expect((await nextMail()).text).toContain("ALARM warm");
@@ -87,7 +89,7 @@ test("a recipient that is refused shows in status, and the others get each mail 
 
 test.each([
   ["a wrong password", {}, "wrong-password", /535/],
-  ["a certificate that isn't trusted", { ca: undefined }, undefined, /certificate/],
+  ["a certificate that isn't trusted", { ca: "other.pem" }, undefined, /certificate/],
 ])("%s shows in status and doctor, and no password does", async (_, more, password, cause) => {
   await using site = await mailing(more, password);
   await site.serve();
@@ -103,4 +105,12 @@ test.each([
   [{ from: "box@example.com\r\nBcc: a@example.com" }, "must be one address"],
 ])("%j is refused", (more, message) => {
   expect(problemsOf({ notifiers: { office: { ...OFFICE, url: "smtp://127.0.0.1:1", ...more } } })).toContain(message);
+});
+
+test("a report on schedule comes as an attachment", async () => {
+  const reports = { daily: { points: ["hot"], trigger: { cron: "*/2 * * * * *" }, notify: "office" } };
+  await using site = await mailing({}, undefined, { reports });
+  const { text, files } = await (await site.serve())();
+  expect(text).toContain("hot: no data. Excursions: 0. Gaps: 1.");
+  expect(Object.entries(files)).toEqual([[expect.stringMatching(/^daily-.*\.html$/), expect.stringContaining("<svg")]]);
 });

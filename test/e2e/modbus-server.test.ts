@@ -153,6 +153,24 @@ test("a write passes the gate, and each refusal is an exception that writes noth
   expect(await site.ask(["write_coil", 0, true])).toEqual(["exception 4"]);
 });
 
+test("a stray bit moves no switch, and two that lock each other out aren't half written", async () => {
+  const locking = (other) => ({ initial: false, write: { safe: false, interlock: `not ${other}` } });
+  const points = { lit: holding(0), forward: { table: "coil", address: 0 }, reverse: { table: "coil", address: 1 } };
+  await using site = await serving(points, OPERATOR, {
+    lit: { initial: true, write: {} },
+    forward: locking("reverse"),
+    reverse: locking("forward"),
+  });
+  const asked = [
+    ["write_register", 0, 256],
+    ["read_holding_registers", 0, 1],
+    ["write_coils", 0, [true, true]],
+    ["read_coils", 0, 2],
+    ["write_coils", 0, [true, false]],
+  ];
+  expect(await site.ask(...asked)).toEqual(["exception 3", [1], "exception 4", [false, false], "done"]);
+});
+
 test("by default it takes no write, and it drops garbage and a client too many", async () => {
   await using site = await serving({ fan1_speed: holding(0) }, {});
   expect(await site.ask(["write_register", 0, 50])).toEqual(["exception 1"]);
@@ -184,6 +202,7 @@ test("a client that allow doesn't name gets no answer", async () => {
 
 test.each([
   [{ role: "operator" }, "needs allow"],
+  [{ points: { temp: holding(0, { invalid: [99_999] }) } }, "must fit the type"],
   [{ allow: ["10.0.0.0/33"] }, "must be an address"],
   [{ points: { tmep: holding(0) } }, "Did you mean temp"],
   [{ points: { temp: holding(0, { type: "float32" }), level: holding(1) } }, "overlaps temp"],

@@ -153,6 +153,19 @@ describe.skipIf(!hasChromium)("in Chromium", () => {
     await page.sees("cancelled:");
   });
 
+  test("a report is downloaded, and Chromium shows it with nothing from elsewhere", async () => {
+    await using site = await httpSite({ reports: { racks: { title: "Racks <b>", points: ["rack3_temp"] } } });
+    await using page = await visit(site, "viewer");
+    await page.go("Reports");
+    expect(await page.download("CSV")).toContain('"rack3_temp","°C"');
+    const html = await page.download("Download");
+    await page.goto("about:blank");
+    await page.setContent(html);
+    await page.getByRole("heading", { name: "Racks <b>" }).waitFor();
+    await page.getByRole("heading", { name: "Gaps in the data" }).waitFor();
+    expect(page.complaints).toEqual([]);
+  });
+
   test("the audit pages, filters by result and by an alias, and exports all that fits", async () => {
     await using site = await httpSite();
     await site.post("write", { point: "pump", value: "on", reason: "=first" });

@@ -124,6 +124,9 @@ test("a bucket is written with its token, a refused step is kept, and a reload w
   await site.pass(65);
   expect(await eventually(site, () => problemOf(site))).toContain("HTTP 401");
   hook.status = 200;
+  await eventually(site, async () => (await problemOf(site)).includes("HTTP 200"));
+  hook.received.length = 0;
+  hook.status = 204;
   const { body, headers, path } = await eventually(site, () => hook.received[0]);
   expect(path).toBe("/hook/api/v2/write");
   expect(headers.get("authorization")).toBe("Token t0ken-of-ours");

@@ -23,7 +23,7 @@ class Handler:
     async def handle_DATA(self, server, session, envelope):
         mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
         headers = {name.lower(): str(value) for name, value in mail.items()}
-        print(json.dumps({"to": envelope.rcpt_tos, "headers": headers, "text": mail.get_body().get_content()}), flush=True)
+        print(json.dumps({"to": envelope.rcpt_tos, "headers": headers, "text": mail.get_body(("plain",)).get_content(), "files": {one.get_filename(): one.get_content() for one in mail.iter_attachments()}}), flush=True)
         return "250 OK"
 
 

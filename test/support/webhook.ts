@@ -7,9 +7,9 @@ export function webhook() {
     async fetch(request) {
       const body = await request.text();
       hook.tries++;
-      if (hook.status === 200)
+      if (hook.status < 300)
         hook.received.push({ body, headers: request.headers, path: new URL(request.url).pathname });
-      return new Response("", { status: hook.status, headers: { location: "/elsewhere" } });
+      return new Response(null, { status: hook.status, headers: { location: "/elsewhere" } });
     },
   });
   const url = `http://127.0.0.1:${server.port}/hook`;

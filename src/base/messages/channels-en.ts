@@ -9,7 +9,8 @@ export const channelsEn = {
   bodyNotUtf8: "The body isn't UTF-8.",
   foreignHost: (name: string) => `This box doesn't answer to the name "${name}". Add it to http.hosts.`,
   foreignPage: "A page from elsewhere may not call this box. If it is yours, add its name to http.hosts.",
-  noSuchRecipients: (addresses: readonly string[]) => `the server takes no mail for ${addresses.join(", ")}`,
+  noSuchRecipients: (addresses: readonly string[]) =>
+    `the server didn't take the last mail for ${addresses.join(", ")}`,
   noModbusServer: "This site has no modbus_server in its config.",
   exportFailed: (name: string, cause: string) => `The export ${name} fails, and will catch up: ${cause}`,
   exportDropped: (name: string, cause: string) => `The database of the export ${name} has dropped some steps: ${cause}`,

@@ -1,6 +1,7 @@
 import { channelsEn } from "./channels-en.ts";
 import { controlEn } from "./control-en.ts";
 import { fieldEn } from "./field-en.ts";
+import { reportEn } from "./report-en.ts";
 import { skillsEn } from "./skills-en.ts";
 import { talkEn } from "./talk-en.ts";
 import { workEn } from "./work-en.ts";
@@ -12,6 +13,7 @@ type Past = Record<"max" | "maxAt" | "min" | "minAt" | "mean" | "first" | "last"
 export const en = {
   ...channelsEn,
   ...controlEn,
+  report: reportEn,
   ...fieldEn,
   ...workEn,
   ...skillsEn,

@@ -2,6 +2,7 @@ import { channelsZh } from "./channels-zh.ts";
 import { controlZh } from "./control-zh.ts";
 import type { Messages } from "./en.ts";
 import { fieldZh } from "./field-zh.ts";
+import { reportZh } from "./report-zh.ts";
 import { skillsZh } from "./skills-zh.ts";
 import { talkZh } from "./talk-zh.ts";
 import { workZh } from "./work-zh.ts";
@@ -11,6 +12,7 @@ const TRENDS = { rising: "上升", falling: "下降", steady: "平稳", varying:
 export const zh: Messages = {
   ...channelsZh,
   ...controlZh,
+  report: reportZh,
   ...fieldZh,
   ...workZh,
   ...skillsZh,

@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import * as z from "zod";
 import type { Path } from "../../config/document.ts";
 import { listenAddress, namedBlocks, text } from "../../config/fields.ts";
+import { NoValue } from "../../drivers/driver.ts";
 import type { Codec } from "../../drivers/modbus/codec.ts";
 import { holdsBits, type RegisterRange } from "../../drivers/modbus/layout.ts";
 import { configurePoint, pointSettings } from "../../drivers/modbus/point-config.ts";
@@ -76,6 +77,12 @@ function readServed({ name, shape }: Point, block: unknown, { document }: SiteSc
   const isSame =
     shape.kind !== "state" || served.kind !== "state" || Bun.deepEquals(new Set(shape.states), new Set(served.states));
   if (!isSame) return void document.complain([...path, "states"], "must name exactly the point's own states");
+  const sentinel = placed.codec.noValue?.();
+  if (settings.invalid?.length && !(sentinel && placed.codec.decode(sentinel) instanceof NoValue))
+    return void document.complain(
+      [...path, "invalid"],
+      "must fit the type, and the point must have its registers to itself",
+    );
   return { ...placed.own, name, codec: placed.codec, settings };
 }
 

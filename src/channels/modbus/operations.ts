@@ -18,7 +18,20 @@ export const modbusServerCommands = [
       const server = config().modbusServer;
       if (!server) throw new Failure("invalid_config", say.noModbusServer);
       const inOrder = server.points.toSorted((a, b) => DIGITS[a.table] - DIGITS[b.table] || a.address - b.address);
-      return inOrder.map((served) => rowOf(served, server.role, plant));
+      // A register is written whole, so each point in it must take the write.
+      const byRegister = Map.groupBy(inOrder, ({ table, address }) => `${table} ${address}`);
+      const takesWrites = ({ name, table }: Served) => {
+        const { write } = plant.point(name);
+        return (
+          server.role === "operator" &&
+          write?.risk === "low" &&
+          write.role !== "admin" &&
+          (table === "coil" || table === "holding")
+        );
+      };
+      return [...byRegister.values()].flatMap((some) =>
+        some.map((served) => rowOf(served, some.every(takesWrites), plant)),
+      );
     },
     returns:
       "[The map](integration.md#a-modbus-server): `[{point, label, table, address, register, type, access, when_bad, …}]`",
@@ -27,8 +40,8 @@ export const modbusServerCommands = [
   }),
 ];
 
-function rowOf({ name, table, address, count, codec, settings }: Served, role: string, plant: Plant) {
-  const { label, unit = null, write } = plant.point(name);
+function rowOf({ name, table, address, count, codec, settings }: Served, mayWrite: boolean, plant: Plant) {
+  const { label, unit = null } = plant.point(name);
   const isBit = table === "coil" || table === "discrete";
   const {
     type = isBit ? "bit" : "uint16",
@@ -39,7 +52,6 @@ function rowOf({ name, table, address, count, codec, settings }: Served, role: s
     invalid,
     states,
   } = settings;
-  const mayWrite = role === "operator" && write?.risk === "low" && write.role !== "admin";
   return {
     point: name,
     label,
@@ -52,7 +64,7 @@ function rowOf({ name, table, address, count, codec, settings }: Served, role: s
           .map((pair) => pair.join("="))
           .join(", ")
       : null,
-    access: mayWrite && (table === "coil" || table === "holding") ? "read, write" : "read",
+    access: mayWrite ? "read, write" : "read",
     when_bad: codec.noValue?.() ? (invalid?.[0] ?? "NaN") : "exception 4",
   };
 }

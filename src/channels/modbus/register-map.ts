@@ -31,6 +31,11 @@ const EXCEPTION_OF: Partial<Record<ErrorCode, number>> = {
 /** A reply's data, or an exception. */
 type Answer = Buffer | number;
 
+interface Write {
+  point: string;
+  value: Value;
+}
+
 export function isWrite(pdu: Buffer): boolean {
   return (pdu[0] ?? 0) in WRITES;
 }
@@ -85,12 +90,19 @@ export class RegisterMap {
       ({ address, count }) => address < range.address || address + count > range.address + range.count,
     );
     if (hasGap || isCut) return EXCEPTION.address;
-    const writes: { point: string; value: Value }[] = [];
+    const writes: Write[] = [];
+    // 256 for a switch in bit 0 isn't "off".
+    const unowned = [...values];
     for (const { name, codec, address } of points) {
       const value = codec.decode(values, address - range.address);
       if (value instanceof NoValue) return EXCEPTION.value;
       writes.push({ point: name, value });
+      const own = codec.needsCurrent ? codec.encode(value) : new Array<number>(codec.registers).fill(0xffff);
+      for (const [at, bits] of own.entries())
+        unowned[address - range.address + at] = (unowned[address - range.address + at] ?? 0) & ~bits;
     }
+    if (unowned.some((bits) => bits !== 0)) return EXCEPTION.value;
+    if (writes.some((write) => this.hangsOnAnother(write, writes))) return EXCEPTION.failure;
     for (const dry_run of writes.length > 1 ? [true, false] : [false]) {
       for (const write of writes) {
         const reply = await session.call("write", { ...write, dry_run });
@@ -102,6 +114,14 @@ export class RegisterMap {
       }
     }
     return pdu.subarray(1, 5);
+  }
+
+  /** Its interlock would be checked against a value that the same request is about to change. */
+  private hangsOnAnother({ point, value }: Write, writes: readonly Write[]): boolean {
+    const { interlock, safe } = this.plant.find(point)?.write ?? {};
+    const changesGuard = (other: Write) =>
+      other.point !== point && interlock?.points.includes(other.point) && this.plant.value(other.point) !== other.value;
+    return value !== safe && writes.some(changesGuard);
   }
 
   private pointsIn({ table, address, count }: RegisterRange): Served[] {

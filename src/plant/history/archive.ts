@@ -44,14 +44,16 @@ const LAST_TO_PRUNE = `
   SELECT max(time) FROM (
     SELECT time FROM (SELECT time, sum(rows) OVER (ORDER BY time DESC) AS kept FROM rollup_times WHERE hourly = ?1)
     WHERE time < ?2 OR kept > ?3 ORDER BY time LIMIT ${MAX_PRUNED_AT_ONCE})`;
+const FINE_SECONDS = `
+  SELECT total(seconds) AS seconds FROM rollups WHERE hourly = 0 AND time >= ?2 AND time < ?2 + 3600 AND point = ${POINT}`;
 const READ = `
   SELECT r.time * 1000 AS time, min, mean, max, seconds, (r.time + min_at) * 1000 AS min_at, (r.time + max_at) * 1000 AS max_at
   FROM rollup_times AS t CROSS JOIN rollups AS r ON (r.hourly, r.time, r.point) = (t.hourly, t.time, ${POINT})
   WHERE t.hourly = ?2 AND t.time >= ?3 AND t.time < ?4 AND t.time - t.time % 3600 NOT IN (SELECT value FROM json_each(?5))
   ORDER BY t.time LIMIT ${ROWS_A_PAGE}`;
 
-/** One point's step. `id` orders the points within it. */
-export type NamedRollup = Pick<Rollup, "min" | "mean" | "max"> & { point: string; timeS: number; id: number };
+/** One point's step. `id` orders the points within it, and `min_at` and `max_at` are seconds into it. */
+export type NamedRollup = Omit<Rollup, "time" | "seconds"> & { point: string; timeS: number; id: number };
 
 /**
  * History on disk. Roll-ups are keyed by time first, so that a minute's rows fill a few pages at the end.
@@ -143,19 +145,31 @@ export class Archive {
         if (page.length < ROWS_A_PAGE) return rows;
       }
     };
+    const fineFromMs = await this.fineFromMs();
+    const all = await read(1, fromMs - (fromMs % HOUR_MS), []);
+    // The hour in which the steps begin may have had none before them, as on a new box.
+    const border = all.find(({ time }) => time < fineFromMs && fineFromMs < time + HOUR_MS);
+    const [steps] = border
+      ? await this.store.run<{ seconds: number }>([[FINE_SECONDS, point, border.time / 1000]])
+      : [];
+    const isGone = (hour: Rollup) =>
+      hour.time < fineFromMs && (hour !== border || hour.seconds > (steps?.seconds ?? 0) + 1);
+    const isWhole = ({ time }: Rollup) => time >= fromMs && time + HOUR_MS <= toMs;
+    const hours = all.filter((hour) => (fromMs < fineFromMs && isGone(hour)) || (coarse && isWhole(hour)));
+    return hours.concat(await read(0, fromMs, hours));
+  }
+
+  /** Before this time, only hourly figures are left. */
+  async fineFromMs(): Promise<number> {
     const [oldest] = await this.store.run<{ time: number | null }>([
       ["SELECT min(time) * 1000 AS time FROM rollup_times WHERE hourly = 0"],
     ]);
-    const fineFromMs = oldest?.time ?? Infinity;
-    const hours = (await read(1, fromMs - (fromMs % HOUR_MS), [])).filter(
-      ({ time }) => (time < fineFromMs && fromMs < fineFromMs) || (coarse && time >= fromMs && time + HOUR_MS <= toMs),
-    );
-    return hours.concat(await read(0, fromMs, hours));
+    return oldest?.time ?? Infinity;
   }
 
   /** The steps of all points in order, after one row and before a time. */
   stepsAfter({ timeS, id }: Pick<NamedRollup, "timeS" | "id">, beforeS: number, limit: number): Promise<NamedRollup[]> {
-    const select = `SELECT name AS point, time AS timeS, id, min, mean, max FROM rollups CROSS JOIN history_points ON id = rollups.point
+    const select = `SELECT name AS point, time AS timeS, id, min, mean, max, min_at, max_at FROM rollups CROSS JOIN history_points ON id = rollups.point
       WHERE hourly = 0 AND (time, rollups.point) > (?, ?) AND time < ? ORDER BY time, rollups.point LIMIT ?`;
     return this.store.run([[select, timeS, id, beforeS, limit]]);
   }

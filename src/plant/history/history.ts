@@ -121,25 +121,34 @@ export class History {
     }
     const groups = await inSlices(groupSliced(pieces, ({ time }) => time - (time % stepMs)));
     const times = new Float64Array(groups.keys()).sort();
-    const isState = this.plant.find(point)?.shape.kind === "state";
     const rollupAt = (time: number) => {
       const whole = merge(time, groups.get(time) ?? []);
-      // A mean of states may be one that never was. This is the later of two that were.
-      if (whole && isState) whole.mean = whole.min_at > whole.max_at ? whole.min : whole.max;
-      return whole ?? [];
+      return whole ? this.withTrueState(point, whole) : [];
     };
     return await inSlices(flatMapSliced(times, rollupAt));
   }
 
+  /** Before this time, only hourly figures are left. */
+  async fineFromMs(): Promise<number> {
+    await this.saving;
+    return Math.min(await this.archive.fineFromMs(), this.opened?.time ?? Infinity);
+  }
+
   async stepsAfter(...asked: Parameters<Archive["stepsAfter"]>): ReturnType<Archive["stepsAfter"]> {
     await this.saving;
-    return await this.archive.stepsAfter(...asked);
+    return (await this.archive.stepsAfter(...asked)).map((step) => this.withTrueState(step.point, step));
   }
 
   /** Its value now, as history counts it. */
   latest(name: string): number | undefined {
     const number = numberOf(this.plant.point(name), this.plant.value(name));
     return Number.isNaN(number) ? undefined : number;
+  }
+
+  /** A mean of states may be one that never was, so it gives way to the later of two that were. */
+  private withTrueState<Step extends Omit<Rollup, "time" | "seconds">>(point: string, step: Step): Step {
+    if (this.plant.find(point)?.shape.kind !== "state") return step;
+    return { ...step, mean: step.min_at > step.max_at ? step.min : step.max };
   }
 
   private wantsDetail(name: string): boolean {

@@ -74,7 +74,7 @@ export function Devices({ live: { status } }: ViewProps) {
           rows={devices}
           columns={[
             [t("Name"), ({ name }) => name],
-            [t("Address"), ({ driver, address }) => `${t(driver)} ${t(address)}`],
+            [t("Address"), ({ driver, address }) => `${t(driver)} ${t(address).replace(/\bunit\b/, t("unit"))}`],
             [
               t("State"),
               ({ online, error }) => (
