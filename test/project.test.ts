@@ -32,11 +32,15 @@ test.each([
   "http",
   "wecom",
   "install",
+  "fleet",
 ])("the config in docs/%s.md is valid", (name) => {
   const [, yaml] = /```yaml\n(.*?)```/s.exec(doc(`docs/${name}.md`));
   const values = { URL: "http://127.0.0.1:1/topic", KEY: "k".repeat(43) };
-  const variables = [...yaml.matchAll(/\$\{(\w+_(\w+))\}/g)].map(([, key, kind]) => [key, values[kind] ?? "1234"]);
-  expect(configOf(yaml, {}, Object.fromEntries(variables)).warnings).toEqual([]);
+  const variables = [...yaml.matchAll(/\$\{(\w+_(\w+))\}/g)].map(([, key, kind]) => [
+    key,
+    key === "BROKER_URL" ? "mqtt://127.0.0.1:1" : (values[kind] ?? "1234"),
+  ]);
+  expect(configOf(yaml, {}, { BOX: "gw1", ...Object.fromEntries(variables) }).warnings).toEqual([]);
 });
 
 test("the docs' own template serves the devices beside it", () => {

@@ -52,7 +52,7 @@ export const agentCommands = [
     role: "viewer",
     delegates: true,
     proposes: true,
-    waitsForModel: true,
+    isSlow: true,
     timeoutMs: null,
     confirms: true,
     async run({ text, conversation, detach }, { agent, estop, service, config, channels, say }, call): Promise<Answer> {
@@ -99,7 +99,7 @@ export const agentCommands = [
     input: runId,
     role: "viewer",
     needsDaemon: true,
-    waitsForModel: true,
+    isSlow: true,
     timeoutMs: null,
     async run({ run: id }, { runs, approvals }, call) {
       const run = runs.active.get(id);

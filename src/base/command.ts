@@ -73,8 +73,8 @@ export interface Command<Parts = never, Input = unknown, Result = unknown>
   byPerson?: boolean;
   /** Its effects pass the gate's rules for the agent, so a model behind MCP may use it. */
   proposes?: boolean;
-  /** It waits for a model, so another box of the fleet is given minutes to answer it. */
-  waitsForModel?: boolean;
+  /** It waits for a model or for tests, so another box of the fleet is given minutes to answer it. */
+  isSlow?: boolean;
   /** The most rows that it gives for these unchecked arguments, if that isn't their `limit`. Many wait for memory. */
   rows?(given: Record<string, unknown>, sitePoints: number): number;
   /** The columns of a shell's `--csv`. With `isPaged` it takes `after` and `limit`, and is given whole unless limited. */

@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync } from "node:fs";
-import { open, rename } from "node:fs/promises";
+import { chmod, mkdir, open, realpath, rename, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 
 /** After a power cut the file is the old one or the new. That takes an fsync of both the file and its folder. */
@@ -11,7 +11,20 @@ export async function replaceFile(path: string, content: string): Promise<void> 
     await file.sync();
   }
   await rename(draft, path);
-  await using folder = await open(dirname(path), "r");
+  await syncFolder(dirname(path));
+}
+
+/** The same for a user's file: through a link, and with the rights that it had. */
+export async function rewriteFile(path: string, text: string): Promise<void> {
+  const real = await realpath(path).catch(() => path);
+  const { mode } = await stat(real).catch(() => ({ mode: 0o644 }));
+  await mkdir(dirname(real), { recursive: true });
+  await replaceFile(real, text);
+  await chmod(real, mode);
+}
+
+export async function syncFolder(path: string): Promise<void> {
+  await using folder = await open(path, "r");
   await folder.sync();
 }
 

@@ -7,7 +7,7 @@ import { Editor, localEditor } from "../channels/console/editor.ts";
 import { PlainTerminal, type Terminal } from "../channels/console/terminal.ts";
 import { COMMANDS } from "../runtime/commands.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { outcomeOf, stopOn } from "./daemon.ts";
+import { outcomeOf } from "./daemon.ts";
 import type { Invocation, Outcome } from "./invocation.ts";
 import { type Access, reachSite } from "./ownership.ts";
 
@@ -65,4 +65,10 @@ export async function leave({ runtime }: Access, { err }: Invocation): Promise<n
   if (exit.unreached.length > 0)
     err.write(`These outputs didn't reach their safe value: ${exit.unreached.join(", ")}.\n`);
   return outcomeOf(exit).exitStatus;
+}
+
+/** Takes the signals from before the start, since an alarm may move an output in the very first poll. */
+function stopOn(signals: readonly NodeJS.Signals[], opening: Promise<Runtime>, until?: AbortSignal): void {
+  const stop = () => until?.aborted || opening.then((runtime) => runtime.stop("asked")).catch(() => {});
+  for (const signal of signals) process.on(signal, stop);
 }

@@ -11,9 +11,7 @@ import { findDaemon, noDaemon } from "../channels/control/client.ts";
 import type { CommandName, Session } from "../channels/session.ts";
 import { COMMANDS } from "../runtime/commands.ts";
 import { latchAtOnce, latchingIfFrozen } from "./estop.ts";
-import { exportCsv, exportMemories } from "./export.ts";
 import type { Invocation, Outcome } from "./invocation.ts";
-import { addFile } from "./memory.ts";
 import { type Access, reachSite } from "./ownership.ts";
 
 const EXIT_STATUS = { done: 0, failed: 1, waits: 3 };
@@ -29,12 +27,8 @@ export async function command(name: CommandName, invocation: Invocation): Promis
   const operands = fromInput ? [await readRequest()] : invocation.operands;
   const given = argumentsOf(COMMANDS[name], { ...invocation, operands }, COMMANDS);
   const { session, runtime } = await reach(name, given, invocation);
-  const { csv } = COMMANDS[name];
-  if (csv && "csv" in invocation.flags)
-    return await exportCsv({ name, ...csv }, given, session, invocation).finally(() => runtime?.stop("asked"));
-  const inParts =
-    name === "memory-export" ? exportMemories : name === "memory-add" && "file" in invocation.flags && addFile;
-  if (inParts) return await inParts(session, invocation).finally(() => runtime?.stop("asked"));
+  const inSteps = stepsAtShell(name, given, session, invocation);
+  if (inSteps) return await inSteps.finally(() => runtime?.stop("asked"));
 
   const cancelling = new AbortController();
   const cancel = () => cancelling.abort(new Failure("cancelled", CATALOGUES.en.cancelled));
@@ -58,6 +52,29 @@ export async function command(name: CommandName, invocation: Invocation): Promis
   if (!envelope.ok) throw new Failure(envelope.error.code, envelope.error.message);
   const standing = COMMANDS[name].standing?.(envelope.result, COMMANDS) ?? "done";
   return { result: envelope.result, exitStatus: EXIT_STATUS[standing] };
+}
+
+/** Some commands take several calls at a shell, which has files and can wait. Undefined for any other. */
+function stepsAtShell(
+  name: CommandName,
+  given: object,
+  session: Session,
+  invocation: Invocation,
+): Promise<Outcome> | undefined {
+  const { csv } = COMMANDS[name];
+  const { flags } = invocation;
+  const forwarded: { boxes?: "all" | string[]; command?: string } = name === "fleet" ? given : {};
+  const { boxes, command: sent = name } = forwarded;
+  if (csv && "csv" in flags)
+    return import("./export.ts").then(({ exportCsv }) => exportCsv({ name, ...csv }, given, session, invocation));
+  if (name === "memory-export")
+    return import("./export.ts").then(({ exportMemories }) => exportMemories(session, invocation));
+  if (name === "memory-add" && "file" in flags)
+    return import("./memory.ts").then(({ addFile }) => addFile(session, invocation));
+  if (name === "restart") return import("./restart.ts").then(({ restart }) => restart(session, given, invocation));
+  if (sent === "deploy" || sent === "rollback")
+    return import("./deploy.ts").then(({ deploy }) => deploy({ command: sent, boxes }, session, invocation));
+  return undefined;
 }
 
 async function reach(name: CommandName, given: { reason?: string }, invocation: Invocation): Promise<Access> {

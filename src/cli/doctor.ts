@@ -1,9 +1,17 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { redactor } from "../base/log.ts";
 import { quietServices } from "../base/services.ts";
 import { printable } from "../base/text.ts";
-import { checkEmails, checkExports, checkModbusServer } from "../commissioning/connection-checks.ts";
+import {
+  checkDeploy,
+  checkEmails,
+  checkExports,
+  checkModbusServer,
+  checkReports,
+  checkVersion,
+} from "../commissioning/connection-checks.ts";
 import {
   checkBroker,
   checkClock,
@@ -42,7 +50,7 @@ export async function doctor(invocation: Invocation): Promise<Outcome> {
       mend: "Run `hermes-edge run`.",
     } as const;
     findings.push({ check: "daemon", ...(access.runtime ? idle : { status: "ok", message: "The daemon answers." }) });
-    findings.push(...(await checkSite(config, access)));
+    findings.push(...(await checkSite(config, access)), ...checkReports(config.reports, join(home.folder, "reports")));
   }
   findings.push(checkClock(Date.now(), isClockSynchronised()));
   if (existsSync(home.folder)) findings.push(await checkDisk(home.folder, access?.session));
@@ -95,6 +103,9 @@ async function checkSite(
     ...(await Promise.all([...checkEmails(notifiers), ...checkExports(exports)])),
     ...(modbusServer
       ? [checkModbusServer(modbusServer.listen, status.ok && !runtime ? status.result.modbus_server : undefined)]
+      : []),
+    ...(status.ok
+      ? [...checkDeploy(mqtt?.deployKeys ?? [], status.result.deploy), ...checkVersion(status.result.version)]
       : []),
     ...devices,
     ...(models ? answers : [none]),

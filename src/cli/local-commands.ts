@@ -137,6 +137,16 @@ export const LOCAL_COMMANDS = [
       load: async () => (await import("./completion-script.ts")).completion,
     },
   ]),
+  ...inGroup("access", [
+    {
+      name: "keygen",
+      flags: { key: { value: "FILE", help: "where the key is kept (default: the home's deploy.key)" } },
+      summary: "Make a key to sign deploys with, and print its public half",
+      manual:
+        "[Makes the key that signs a deploy](fleet.md#deploying-a-config), unless there is one, and prints its public half.",
+      load: async () => (await import("./deploy.ts")).keygen,
+    },
+  ]),
   ...inGroup("agent", [
     {
       name: "chat",

@@ -7,7 +7,7 @@ import { sleep } from "../base/waiting.ts";
 import { findDaemon } from "../channels/control/client.ts";
 import { localSession, type Session } from "../channels/session.ts";
 import type { Home } from "../config/home.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Runtime, RuntimeOptions } from "../runtime/runtime.ts";
 import { latchingIfFrozen } from "./estop.ts";
 import type { Invocation } from "./invocation.ts";
 import { asOwner, becomeOwner, handBack } from "./service-user.ts";
@@ -15,13 +15,22 @@ import { asOwner, becomeOwner, handBack } from "./service-user.ts";
 const LOCK_WAIT_MS = 15_000;
 const RETRY_MS = 50;
 
+/** A process owns one home at most. */
+let unlock: (() => void) | undefined;
+
+/** For a process that lives on after its runtime has stopped. */
+export function leaveSite(): void {
+  unlock?.();
+  unlock = undefined;
+}
+
 /** A way to the site. `runtime` is set if this process is the one that owns it. */
 export interface Access {
   session: Session;
   runtime?: Runtime;
 }
 
-export interface Ownership {
+export interface Ownership extends Pick<RuntimeOptions, "checkRestart" | "resumed"> {
   /** Poll, judge alarms and listen on the socket. */
   serve: boolean;
   isShadow?: boolean;
@@ -42,7 +51,8 @@ export async function reachSite(invocation: Invocation, ownership: Ownership): P
     if (session) return { session: latchingIfFrozen(session, home) };
     const { tryLock } = await import("../linux/descriptor.ts");
     // With no folder there is nothing to lock, and loading the config will say so.
-    if (!existsSync(home.folder) || tryLock(home.folder)) return await own(invocation, ownership);
+    unlock = existsSync(home.folder) ? tryLock(home.folder) : () => {};
+    if (unlock) return await own(invocation, ownership);
     // The holder is a daemon that is starting or stopping, or a command that will soon end.
     await sleep(systemClock, RETRY_MS);
   }
@@ -70,7 +80,7 @@ export async function awaitRestore(home: Home): Promise<void> {
 
 async function own(
   { home, environment, verbose }: Invocation,
-  { serve, isShadow, orLastGood = serve, sinks = [], starting }: Ownership,
+  { serve, isShadow, orLastGood = serve, sinks = [], starting, checkRestart, resumed }: Ownership,
 ): Promise<Access> {
   const [{ loadConfig }, { loadOrLastGood }, { Runtime }, { userName }] = await Promise.all([
     import("../runtime/config.ts"),
@@ -81,13 +91,17 @@ async function own(
   const who = await userName(process.getuid?.());
   await becomeOwner(home.folder);
   if (existsSync(home.restore)) (await import("../profiles/swap.ts")).finishRestore(home);
-  const loaded = orLastGood ? loadOrLastGood(home, environment) : { config: loadConfig(home, environment) };
+  const deploy = existsSync(home.deployOnTrial) ? await import("../runtime/deploy/change.ts") : undefined;
+  // Whatever keeps the files from being put back, the plant must not be left without its alarms.
+  const undone = resumed ? undefined : await deploy?.undoUnfinished(home).catch(() => undefined);
+  const load = () => (orLastGood ? loadOrLastGood(home, environment) : { config: loadConfig(home, environment) });
+  const loaded = resumed ? { config: resumed.config } : load();
+  if (undone) deploy?.renameBack(loaded.config, undone);
   const opening = Runtime.open(
     {
       home,
       ...loaded,
-      orLastGood,
-      isShadow,
+      ...{ orLastGood, isShadow, checkRestart, resumed, undone },
       environment,
       clock: systemClock,
       sinks: [rotatingFile(home.log), ...sinks],
@@ -100,6 +114,7 @@ async function own(
   // Reading the config leaves more garbage than hours of polling do.
   if (serve) Bun.gc(true);
   const { log } = runtime.services;
+  for (const event of ["unhandledRejection", "uncaughtException"]) process.removeAllListeners(event);
   process.on("unhandledRejection", (error) => log.error("fault", { error: messageOf(error) }));
   process.on("uncaughtException", (error) => {
     log.error("fault", { error: error.stack });

@@ -13,8 +13,8 @@ export function unitMemoryMb({ memoryLimitMb, skills, texts }: SiteConfig): numb
   return memoryLimitMb + BINARY_PAGES_MB + MAX_AT_ONCE * skills.memory_limit_mb + parserMemoryMb(Object.values(texts));
 }
 
-/** Tells systemd that the daemon is ready, and feeds its watchdog for as long as polling and alarms turn. */
-export function reportToSystemd(runtime: Runtime, socket: string, { WATCHDOG_USEC }: Environment): void {
+/** Tells systemd that the daemon is ready, and feeds its watchdog for as long as polling and alarms turn. Gives the way to tell it more. */
+export function reportToSystemd(runtime: Runtime, socket: string, { WATCHDOG_USEC }: Environment) {
   const { log } = runtime.services;
   const notify = notifierTo(socket);
   notify("READY=1");
@@ -22,11 +22,11 @@ export function reportToSystemd(runtime: Runtime, socket: string, { WATCHDOG_USE
   if (limitMb < neededMb)
     log.warn("memory.cgroup_too_small", { message: `Raise the unit's MemoryMax from ${limitMb}M to ${neededMb}M.` });
   const periodMs = Number(WATCHDOG_USEC) / 1000 / 4;
-  if (!(periodMs > 0)) return;
   const feed = () => {
     const stalled = runtime.stalled();
     if (stalled.length === 0) notify("WATCHDOG=1");
     else log.error("stalled", { stalled });
   };
-  void runtime.stopped.then(every(systemClock, periodMs, feed));
+  if (periodMs > 0) void runtime.stopped.then(every(systemClock, periodMs, feed));
+  return notify;
 }

@@ -1,7 +1,12 @@
 // What `doctor` asks of the site's other systems. None of it sends a notice or a value.
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { version } from "../../package.json";
 import { messageOf } from "../base/errors.ts";
 import type { NotifierConfig } from "../outbox/config.ts";
 import type { ExportConfig } from "../outbox/export-config.ts";
+import type { deployView } from "../runtime/deploy/commands.ts";
+import type { ReportConfig } from "../tasks/reports/config.ts";
 import type { Finding } from "./doctor.ts";
 
 function finding(
@@ -49,4 +54,32 @@ export function checkModbusServer(
   const mend =
     "See `status` for the cause. Another program may have the port, and one below 1024 needs CAP_NET_BIND_SERVICE.";
   return { check, status: "fail", message: `The server can't listen on ${hostname}:${port}.`, mend };
+}
+
+export function checkReports(reports: readonly ReportConfig[], folder: string): Finding[] {
+  if (reports.length === 0) return [];
+  const check = "report";
+  try {
+    accessSync(existsSync(folder) ? folder : dirname(folder), constants.W_OK);
+    return [{ check, status: "ok", message: `Reports can be kept in ${folder}.` }];
+  } catch {
+    return [{ check, status: "fail", message: `${folder} can't be written.`, mend: "Give it to the daemon's user." }];
+  }
+}
+
+export function checkDeploy(keys: readonly string[], last: ReturnType<typeof deployView>): Finding[] {
+  const check = "deploy";
+  if (last?.state === "went_back" || last?.state === "stuck")
+    return [{ check, status: "warn", message: last.message, mend: "Mend the cause, and deploy again." }];
+  if (keys.length === 0) return [];
+  return [
+    { check, status: "ok", message: last?.message ?? `It takes a deploy that one of ${keys.length} keys has signed.` },
+  ];
+}
+
+/** An upgrade that was installed, and that the daemon hasn't been handed over to. */
+export function checkVersion(running: string): Finding[] {
+  if (running === version) return [];
+  const message = `The daemon is version ${running}, and ${version} is installed.`;
+  return [{ check: "restart", status: "warn", message, mend: "Run `hermes-edge restart`." }];
 }

@@ -34,6 +34,9 @@ export interface Finding {
     | "email"
     | "export"
     | "modbus"
+    | "report"
+    | "deploy"
+    | "restart"
     | "clock"
     | "disk";
   status: "ok" | "warn" | "fail";

@@ -18,6 +18,10 @@ export interface Home {
   lockouts: string;
   leases: string;
   lastGood: string;
+  /** What the last deploy changed; and the same of one that hasn't yet proved itself. */
+  deployed: string;
+  deployOnTrial: string;
+  deployKey: string;
   /** A folder that is there only while a restore is under way. */
   restore: string;
   socket: string;
@@ -36,6 +40,9 @@ export function homeAt(folder: string): Home {
     lockouts: join(folder, "lockouts.latch"),
     leases: join(folder, "leases.latch"),
     lastGood: join(folder, "config.last-good.json"),
+    deployed: join(folder, "deploy.last.json"),
+    deployOnTrial: join(folder, "deploy.trial.json"),
+    deployKey: join(folder, "deploy.key"),
     restore: join(folder, ".restore"),
     socket: join(folder, "control.sock"),
     log: join(folder, "logs", "hermes-edge.log"),

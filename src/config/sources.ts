@@ -1,9 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
+import { systemClock } from "../base/clock.ts";
 import type { Sliced } from "../base/slices.ts";
+import { atMost } from "../base/waiting.ts";
 import type { ConfigDocument } from "./document.ts";
 import { loadTextFile, readTextFile } from "./text-file.ts";
+
+const COMPARE_WAIT_MS = 500;
 
 export const YAML = /^[^.].*\.ya?ml$/;
 
@@ -54,4 +58,24 @@ export async function changedSince(home: string, texts: Texts): Promise<string[]
   for (const file of files)
     if ((await loadTextFile(join(home, file)).catch(() => null)) !== texts[file]) changed.push(file);
   return changed;
+}
+
+export function* hashOf(texts: Texts): Sliced<string> {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for (const file of Object.keys(texts).sort()) {
+    if (file !== ".env") hasher.update(`${file}\0`).update(`${texts[file]}\0`);
+    yield;
+  }
+  return hasher.digest("hex").slice(0, 12);
+}
+
+/** Gives the function that compares the files on disk with what runs. A disk that stalls neither holds it up nor gathers reads. */
+export function fileComparer(home: string, running: () => Texts): () => Promise<string[]> {
+  let comparing: Promise<string[]> | undefined;
+  return async () => {
+    comparing ??= changedSince(home, running()).finally(() => {
+      comparing = undefined;
+    });
+    return (await atMost(systemClock, COMPARE_WAIT_MS, comparing)) ?? [];
+  };
 }

@@ -47,7 +47,8 @@ export interface Device {
   /** Sends one of its custom ops, once, and gives the reply's own fields. Throws as `write` does. */
   perform?(op: CustomOp, given: Record<string, Value>, options: WriteOptions): Promise<Record<string, unknown>>;
   health(): DeviceHealth;
-  close(): void | Promise<void>;
+  /** With `holdMs`, the next daemon comes within that time, and the outputs are to stay as they are until then. */
+  close(holdMs?: number): void | Promise<void>;
 }
 
 /** A point that is written again and again, for the device's own watchdog. With no `value`, it counts or toggles. */

@@ -63,14 +63,14 @@ const LOCK_NB = 4;
 const LOCK_UN = 8;
 
 /**
- * Locks a file or folder for the life of this process, unless another has it.
+ * Locks a file or folder, unless another process has it, and gives what unlocks it.
  * The kernel releases it when the process dies, so no lock is ever left behind.
  */
-export function tryLock(path: string): boolean {
+export function tryLock(path: string): (() => void) | undefined {
   const fd = openSync(path, "r");
-  if (tryLockDescriptor(fd)) return true;
+  if (tryLockDescriptor(fd)) return () => closeSync(fd);
   closeSync(fd);
-  return false;
+  return undefined;
 }
 
 /** The lock lasts until every copy of the descriptor is closed. */

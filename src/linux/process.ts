@@ -1,18 +1,31 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { readdir, readFile, readlink } from "node:fs/promises";
 import { setPriority } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { orNothing } from "../base/errors.ts";
 import { libc } from "./libc.ts";
 
 const MFD_CLOEXEC = 1;
 const PRCTL = { deathSignal: 1, subreaper: 36, noNewPrivileges: 38 };
 const SIGKILL = 9;
+const SIGTERM = 15;
 
 /** What starts this program again. Not its path, where an upgrade may have put another version. */
 export const OWN_COMMAND = import.meta.url.includes("/$bunfs/")
   ? [`/proc/${process.pid}/exe`]
   : [process.execPath, "--no-install", "--no-env-file", join(import.meta.dir, "../main.ts")];
+
+/** What starts the version that is installed under this program's name. Ask at the start, before an upgrade moves it. */
+export function installedCommand(): string[] {
+  if (!import.meta.url.includes("/$bunfs/")) return OWN_COMMAND;
+  const named = Bun.which(process.argv0);
+  return [named && realpathSync(named) === realpathSync("/proc/self/exe") ? resolve(named) : process.execPath];
+}
+
+/** It gets SIGTERM when the process that started it dies. */
+export function endWithParent(): void {
+  libc.prctl(PRCTL.deathSignal, SIGTERM, 0, 0, 0);
+}
 
 /** The path of a file that only this process's memory holds. */
 export function fileInMemory(name: string, content: Uint8Array): string {

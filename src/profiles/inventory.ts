@@ -23,7 +23,7 @@ const KEY_FILE = /(?:^|\/)(?:\.env[^/]*|id_\w+)$|\.(?:key|pem|p12|pfx)$/;
 /** Links are followed, so this ends one that leads in a circle. */
 const MAX_DEPTH = 12;
 
-/** `derived` files are remade from the others, and belong with them: a database's log, and the last good config. */
+/** `derived` files are remade from the others, and belong with them: a database's log, the last good config, and a deploy's record. */
 export type Kind = "known" | "secret" | "derived" | "unknown";
 
 /** The whole paths that the config gives. */
@@ -85,11 +85,12 @@ export async function inventoryOf(folder: string): Promise<Map<string, Kind>> {
 }
 
 async function kindOf(path: string, folder: string, places: Places): Promise<Kind> {
-  const { database, lastGood } = homeAt(folder);
+  const { database, lastGood, deployed, deployOnTrial } = homeAt(folder);
   const whole = join(folder, path);
   const sidecarOf = whole.replace(/(?:\.corrupt-\d)?(?:-wal|-shm|-journal)?$/, "");
   if (KNOWN.test(path) || whole === places.memory) return "known";
-  if (whole === lastGood || [database, places.memory].includes(sidecarOf)) return "derived";
+  if ([lastGood, deployed, deployOnTrial].includes(whole) || [database, places.memory].includes(sidecarOf))
+    return "derived";
   if (places.keys.includes(whole)) return "secret";
   if (places.certificates.includes(whole))
     return (await Bun.file(whole).text()).includes("PRIVATE KEY") ? "secret" : "known";

@@ -149,13 +149,14 @@ export class Channels {
   }
 }
 
-export function siteState({ plant, alarms, gate }: Reflex, diagnoses: Diagnoses, name: SiteState["name"]): SiteState {
+export function siteState({ plant, alarms, gate }: Reflex, diagnoses: Diagnoses, config: () => SiteConfig): SiteState {
   const report = (alarm: string) => {
     const view = alarms.find(alarm)?.view();
     return view && { ...view, diagnosis: diagnoses.of(alarm) };
   };
   return {
-    name,
+    name: () => config().site.name,
+    configHash: () => config().hash,
     plant,
     alarms: { names: () => alarms.names(), changed: alarms.changed, report },
     stop: () => gate.stop.engaged,

@@ -5,12 +5,13 @@ import { Failure } from "../base/errors.ts";
 import type { Logger } from "../base/log.ts";
 import { type Call, DEFAULT_TIMEOUT_MS, type Operation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
+import { fileComparer } from "../config/sources.ts";
 import type { Gate } from "../safety/gate.ts";
 import { estopCommand } from "../safety/overrides.ts";
 import { DEFINITIONS } from "./commands.ts";
+import type { Deployer } from "./deploy/deployer.ts";
 import { reload } from "./reload.ts";
 import type { Host, Site } from "./site.ts";
-import { fileComparer } from "./status.ts";
 
 /** By command. Each is made at its first use, since most never are used. */
 const schemas = new WeakMap<object, z.ZodType>();
@@ -18,7 +19,8 @@ const schemas = new WeakMap<object, z.ZodType>();
 /** The operations that every channel's requests go to. They outlast a reload. */
 export function commandTable(
   site: Site,
-  { home, pace, load, test, service, memoryState }: Host,
+  { home, pace, load, test, service, memoryState, prepareRestart }: Host,
+  deployer: () => Promise<Deployer>,
   services: Services & { log: Logger },
 ): ReadonlyMap<string, Operation & { definition: Command }> {
   const { reflex, records, learning, work, diagnoses, channels, runs, config, agent, admit, inTurn } = site;
@@ -28,7 +30,7 @@ export function commandTable(
   // All that a definition may name as its parts.
   const lasting = {
     ...reloadParts,
-    ...{ home, service, memoryState, learning, work, diagnoses, channels, runs, agent },
+    ...{ home, service, memoryState, learning, work, diagnoses, channels, runs, agent, prepareRestart, deployer },
     ...{ plant, gate, alarms, claims, stop, manual, outputs, catchUp, approvals: gate.approvals },
     ...{ audit, saved, lockouts, history, logbook, outbox, journal: records.journal, watcher: reflex.watcher },
     ...{ library: learning.library, proposals: learning.proposals },
@@ -41,7 +43,7 @@ export function commandTable(
     },
     models: () => site.agentStack?.models,
     fleet: () => channels.fleet(),
-    changedFiles: fileComparer(home, config),
+    changedFiles: fileComparer(home.folder, () => config().texts),
     whyUnsaved: () => records.whyUnsaved(),
     diagnosisOf: (alarm: string) => diagnoses.of(alarm),
     noteUse: (skill: string) => learning.curator.used(skill),

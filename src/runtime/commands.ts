@@ -20,6 +20,7 @@ import { taskCommands } from "../tasks/operations.ts";
 import { reportCommands } from "../tasks/reports/operations.ts";
 import { rolloutCommands } from "../tasks/rollout/operations.ts";
 import { catalogueCommands } from "./catalogue.ts";
+import { deployCommands } from "./deploy/commands.ts";
 import { pointCommands } from "./describe.ts";
 import { markCommands } from "./marks.ts";
 import { pageCommands } from "./pages.ts";
@@ -55,6 +56,7 @@ export const DEFINITIONS = [
   ...catalogueCommands,
   ...modbusServerCommands,
   ...fleetCommands,
+  ...deployCommands,
 ];
 
 type Inferred = { [One in (typeof DEFINITIONS)[number] as One["name"]]: Awaited<ReturnType<One["run"]>> };

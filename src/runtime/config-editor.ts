@@ -1,8 +1,8 @@
-import { chmod, mkdir, realpath, rm, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { isScalar } from "yaml";
 import { Failure } from "../base/errors.ts";
-import { replaceFile } from "../base/files.ts";
+import { rewriteFile } from "../base/files.ts";
 import type { Rollout } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { Home } from "../config/home.ts";
@@ -52,7 +52,7 @@ export class ConfigEditor {
         const path = join(home.folder, file);
         const found = await loadTextFile(path);
         if (found !== config().texts[file] && found !== text) throw new Failure("changed", say.editedOnDisk(file));
-        await (text === undefined ? rm(path, { force: true }) : rewrite(path, text));
+        await (text === undefined ? rm(path, { force: true }) : rewriteFile(path, text));
       }
       await apply(next, forget);
       notices.emit({ event: "config.reloaded", message: say.reloaded(`changed ${Object.keys(files).join(", ")}`) });
@@ -71,13 +71,4 @@ export class ConfigEditor {
       [file]: text.slice(0, node.range[0]) + (node.type === "PLAIN" ? mode : `"${mode}"`) + text.slice(node.range[1]),
     });
   }
-}
-
-/** Through a link, and with the rights that it had. */
-async function rewrite(path: string, text: string): Promise<void> {
-  const real = await realpath(path).catch(() => path);
-  const { mode } = await stat(real).catch(() => ({ mode: 0o644 }));
-  await mkdir(dirname(real), { recursive: true });
-  await replaceFile(real, text);
-  await chmod(real, mode);
 }

@@ -23,7 +23,7 @@ import { Folders } from "../config/folders.ts";
 import type { Environment, Home } from "../config/home.ts";
 import { type Outliner, outlineApart, outlineHere } from "../config/outline.ts";
 import { describeProblem, invalidConfig } from "../config/problems.ts";
-import { copiedInto, DISK, type OpenDocument, type Sources, type Texts } from "../config/sources.ts";
+import { copiedInto, DISK, hashOf, type OpenDocument, type Sources, type Texts } from "../config/sources.ts";
 import { Templates } from "../config/templates.ts";
 import { Variables } from "../config/variables.ts";
 import { configureDevices, type SiteDriver } from "../drivers/config.ts";
@@ -122,6 +122,8 @@ export interface SiteConfig {
   prints: Fingerprints;
   /** The files that it was read from. */
   texts: Texts;
+  /** Of those files but `.env`, so boxes that run the same bundle have the same. */
+  hash: string;
   isEmpty: boolean;
   secrets: string[];
   warnings: string[];
@@ -274,6 +276,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
     reports,
     wecom,
     texts,
+    hash: yield* hashOf(texts),
     tasks,
     rollout,
     origins: folders.origins,

@@ -129,10 +129,10 @@ export class Devices {
     return values;
   }
 
-  async close(): Promise<void> {
+  async close(holdMs?: number): Promise<void> {
     const devices = [...this.open.values()];
     this.open = new Map();
-    await Promise.all([this.closing, ...devices.map((device) => device.close())]);
+    await Promise.all([this.closing, ...devices.map((device) => device.close(holdMs))]);
   }
 
   private hasLost(driver: string, wanted: readonly string[]): boolean {

@@ -229,8 +229,8 @@ export class Reflex {
     return [this.stop, this.writer, this.heartbeats].flatMap((part) => part.problems());
   }
 
-  /** Refuses every request from now on, and has outputs go safe. With `keepsOwned`, held and manual ones keep their values. */
-  halt(keepsOwned: boolean): void {
+  /** Refuses every request from now on, and has the outputs go safe that aren't `kept`. The `owned` ones are those that are held or in manual. Leases end in any case. */
+  halt(kept: "none" | "owned" | "all"): void {
     const { plant, claims, gate } = this;
     const { say } = this.services;
     gate.isClosed = true;
@@ -241,10 +241,10 @@ export class Reflex {
     this.manual.close();
     this.stop.close();
     if (!this.watching) return;
-    for (const point of plant.points) {
+    for (const point of kept === "all" ? [] : plant.points) {
       const value = exitValue(point);
       const level = claims.winner(point.name)?.level;
-      if (value === undefined || (keepsOwned && (level === "alarm" || level === "manual"))) continue;
+      if (value === undefined || (kept === "owned" && (level === "alarm" || level === "manual"))) continue;
       // Something may have changed it since the last poll, even under a higher claim.
       claims.forget(point.name);
       // Had its turn come sooner, this would have undone it.

@@ -8,14 +8,18 @@ import type { Call } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { unsavedNote } from "../base/style.ts";
 import { clip, printable } from "../base/text.ts";
+import { duration } from "../config/fields.ts";
 import { formatValue } from "../plant/values.ts";
 import type { Reloaded, ReloadParts } from "./reload.ts";
 import type { SiteWork } from "./work.ts";
 
+export const RESTART_WITHIN = "30s";
 const KINDS = ["alarm", "rule", "task", "device"] as const;
 
 interface Parts extends ReloadParts {
   work: SiteWork;
+  /** Throws if the restart can't be expected to work. Gives what begins it. */
+  prepareRestart(): Promise<(withinMs: number) => void>;
   reload(isDryRun: boolean, forget: readonly string[], call: Call): Promise<Reloaded>;
 }
 
@@ -60,6 +64,27 @@ export const reloadCommands = [
     run: ({ dry_run, forget }, { reload }, call) => reload(dry_run, forget, call),
     returns: "`{applied, added, changed, removed, moves, abandoned, warnings}`, and from a dry run `tests`",
     print: reloadView,
+  }),
+  command({
+    name: "restart",
+    group: "setup",
+    summary: "Hand the plant to the version that is installed now, and leave the outputs as they are",
+    flags: { within: { value: "TIME", help: `how long it has to come up (default ${RESTART_WITHIN})` } },
+    examples: ["restart", "restart --within 10s"],
+    input: () => z.strictObject({ within: duration("1s", "2m").prefault(RESTART_WITHIN) }),
+    role: "admin",
+    byPerson: true,
+    needsDaemon: true,
+    timeoutMs: null,
+    isSlow: true,
+    async run({ within }, { records, prepareRestart }, { caller }) {
+      const begin = await prepareRestart();
+      void records.audit.note({ ...caller, operation: "restart", status: "done" });
+      begin(within);
+      return { pid: process.pid };
+    },
+    returns: "`{pid}` of the daemon that leaves. At a shell it waits, and gives `{pid, version}` of the next.",
+    print: () => "Restarting.",
   }),
   inService("disable", "Take an alarm, a rule, a task or a device out of service"),
   inService("enable", "Put an alarm, a rule, a task or a device back into service"),

@@ -22,6 +22,8 @@ import { type Disk, systemDisk } from "../store/disk.ts";
 import { commandTable } from "./command-table.ts";
 import { COMMANDS } from "./commands.ts";
 import { loadConfig, loadConfigInSlices, type SiteConfig } from "./config.ts";
+import type { Change } from "./deploy/change.ts";
+import type { Deployer } from "./deploy/deployer.ts";
 import { lastGoodUnless, loadLastGood, refuseEmptied } from "./last-good.ts";
 import { orphanRefusal, orphansOf } from "./lockouts.ts";
 import { MemoryGuard, recordMemoryExit } from "./memory-guard.ts";
@@ -48,6 +50,12 @@ export interface RuntimeOptions {
   orLastGood?: boolean;
   /** It polls and decides, and writes nothing to the plant. */
   isShadow?: boolean;
+  /** Throws if the next daemon can't be expected to come up. Without it, there is no restart. */
+  checkRestart?(): Promise<void>;
+  /** This process takes the site back after a restart that failed. It must get to the outputs, whatever the next version did to the home. */
+  resumed?: { config: SiteConfig; stopReason: string | undefined };
+  /** The unfinished deploy whose files have just been put back. */
+  undone?: Change;
   /** For a reload. */
   environment?: Environment;
   clock: Clock;
@@ -67,12 +75,16 @@ export interface Simulation {
   observe(plant: Plant, notices: Emitter<Notice>): void;
 }
 
-export type StopReason = "asked" | "memory" | "fault";
+export type StopReason = "asked" | "restart" | "memory" | "fault";
+
+const KEPT_AT_EXIT = { asked: "none", restart: "all", memory: "owned", fault: "owned" } as const;
 
 export interface Exit {
   reason: StopReason;
   /** Outputs that didn't reach their safe value. */
   unreached: string[];
+  /** Set if the outputs were left as they are, for a daemon that must come up within this time. */
+  restartWithinMs?: number;
 }
 
 /** It can answer commands as it is; `serve` makes it the daemon. */
@@ -97,6 +109,7 @@ export class Runtime implements Service {
   private readonly inFlight = new Set<Promise<unknown>>();
   private isReflexOnly = false;
   private stopping = false;
+  private deploys: Promise<Deployer> | undefined;
 
   /** The caller must hold the home's lock. */
   static async open(options: RuntimeOptions, serve: boolean): Promise<Runtime> {
@@ -138,8 +151,9 @@ export class Runtime implements Service {
       memoryState: () => this.memoryState(),
       isStopping: () => this.stopping,
       load: (texts) => this.loads.run(0, () => this.load(texts)),
-      test: async ({ texts }) =>
-        simulation ? undefined : await this.loads.run(0, () => runTestsApart(home, environment, texts)),
+      test: async ({ texts }, tests) =>
+        simulation ? undefined : await this.loads.run(0, () => runTestsApart(home, environment, texts, tests)),
+      prepareRestart: () => this.prepareRestart(),
     };
     this.site = new Site(config, plant, this.host, services);
     this.store = this.site.store;
@@ -147,7 +161,7 @@ export class Runtime implements Service {
     this.reflex = this.site.reflex;
     this.learning = this.site.learning;
     this.work = this.site.work;
-    this.operations = commandTable(this.site, this.host, services);
+    this.operations = commandTable(this.site, this.host, () => this.deployer(), services);
     this.control = new ControlServer(home, this, (pid) => this.learning.processes.includes(pid), services);
     const shed = () => {
       plant.shed();
@@ -213,17 +227,24 @@ export class Runtime implements Service {
     return this.services.notices.on(listener);
   }
 
-  /** An orderly exit, within 5 s. Unless a person asked for it, held and manual outputs stay as they are. */
-  stop(reason: StopReason): Promise<Exit> {
-    if (!this.stopping) this.exit.resolve(this.shutDown(reason));
+  /** An orderly exit, within 5 s. Unless a person asked for it, held and manual outputs stay as they are, and at a restart all do. */
+  stop(reason: StopReason, restartWithinMs?: number): Promise<Exit> {
+    if (!this.stopping) this.exit.resolve(this.shutDown(reason, restartWithinMs));
     return this.stopped;
   }
 
   private async start(): Promise<void> {
-    const { home, clock, simulation } = this.options;
+    const { home, clock, simulation, resumed, undone } = this.options;
     const { disk, serves } = this.host;
     const { log, say } = this.services;
-    const { mustStayReflexOnly, unreadable } = await loadStored(this.store, this.records, disk, this.services);
+    const { mustStayReflexOnly, unreadable } = await loadStored(
+      this.store,
+      this.records,
+      disk,
+      this.services,
+      !!resumed,
+    );
+    if (resumed?.stopReason) void this.reflex.stop.engage(RUNTIME, resumed.stopReason);
     if (unreadable) void this.reflex.stop.engage(RUNTIME, say.lockoutsLost(unreadable));
     const { config, refused } = this.firstConfig();
     this.isReflexOnly = mustStayReflexOnly && serves;
@@ -237,6 +258,12 @@ export class Runtime implements Service {
     this.reflex.alarms.report("config:refused", refused && say.reloadRefused(refused));
     this.reflex.alarms.report("state:unread", unread);
     if (unread) this.services.notices.emit({ event: "state.unread", message: unread });
+    if (undone)
+      await atMost(
+        disk.clock,
+        1000,
+        this.deployer().then((deployer) => deployer.concludeUndone(undone)),
+      );
     if (this.host.isShadow) log.warn("shadow", { message: say.inShadow });
     if (this.isReflexOnly) log.warn("memory.reflex_only", { message: say.reflexOnly });
     if (!simulation) this.guard.start();
@@ -265,6 +292,19 @@ export class Runtime implements Service {
     return { config, refused };
   }
 
+  private deployer(): Promise<Deployer> {
+    const { site, host, services } = this;
+    this.deploys ??= import("./deploy/deployer.ts").then(({ Deployer }) => new Deployer(site, host, services));
+    return this.deploys;
+  }
+
+  private async prepareRestart(): Promise<(withinMs: number) => void> {
+    const { checkRestart } = this.options;
+    if (!checkRestart) throw new Failure("needs_daemon", this.services.say.restartNeedsRun);
+    await this.loads.run(0, checkRestart);
+    return (withinMs) => void this.stop("restart", withinMs);
+  }
+
   private async startTasks(): Promise<void> {
     if (!this.isReflexOnly) await this.work.tasks.start();
     this.reflex.leases.expire();
@@ -284,7 +324,7 @@ export class Runtime implements Service {
     return this.guard.low ? "low" : "ok";
   }
 
-  private async shutDown(reason: StopReason): Promise<Exit> {
+  private async shutDown(reason: StopReason, restartWithinMs: number | undefined): Promise<Exit> {
     const { clock, log } = this.services;
     const { stop, watching } = this.reflex;
     const startedMs = clock.monotonic();
@@ -295,7 +335,7 @@ export class Runtime implements Service {
     this.control.stopListening();
     this.guard.stop();
     this.work.reports?.stop();
-    this.reflex.halt(reason !== "asked");
+    this.reflex.halt(KEPT_AT_EXIT[reason]);
     const finishing = Promise.allSettled([
       this.site.diagnoses.stop(),
       this.work.tasks.stop(),
@@ -307,12 +347,12 @@ export class Runtime implements Service {
     if (!watching) await within(finishing, 2000);
     const unreached = await this.reflex.secure();
     await within(finishing, 600);
-    await within(Promise.allSettled([this.reflex.devices.close(), this.site.channels.close()]), 300);
+    await within(Promise.allSettled([this.reflex.devices.close(restartWithinMs), this.site.channels.close()]), 300);
     await this.control.close();
     await within(Promise.allSettled([stop.latch.close(), this.records.close()]), 200);
     await within(this.store.close(), 100);
     if (watching) log[unreached.length > 0 ? "error" : "info"]("stopped", { reason, unreached });
     await atMost(clock, 100, log.flushed());
-    return { reason, unreached };
+    return { reason, unreached, restartWithinMs };
   }
 }

@@ -1,11 +1,12 @@
 // A site's tests, as a daemon has them run: in a process of their own, since they take all the time that they can get.
 import { readdir } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { type Envelope, messageOf } from "../base/errors.ts";
 import type { Messages } from "../base/messages/en.ts";
 import type { Environment, Home } from "../config/home.ts";
 import { type Texts, YAML } from "../config/sources.ts";
+import { loadTextFile } from "../config/text-file.ts";
 import { OWN_COMMAND } from "../linux/process.ts";
 
 const TIMEOUT_MS = 120_000;
@@ -34,7 +35,7 @@ export interface TestOrder {
   home: Home;
   environment: Environment;
   texts: Texts;
-  files: string[];
+  tests: Texts;
 }
 
 /** `problem` is why they couldn't be run. */
@@ -51,16 +52,23 @@ export async function testFilesOf(home: Home): Promise<string[]> {
     .map((name) => join(home.tests, name));
 }
 
-/** Against the config that these files make. Undefined if the home has no tests. It never throws. */
+export async function testsOf(home: Home): Promise<Texts> {
+  const tests: Texts = {};
+  for (const file of await testFilesOf(home)) tests[relative(home.folder, file)] = (await loadTextFile(file)) ?? "";
+  return tests;
+}
+
+/** These tests or else the home's, against the config that `texts` make. Undefined if there are none. It never throws. */
 export async function runTestsApart(
   home: Home,
   environment: Environment,
   texts: Texts,
+  given?: Texts,
 ): Promise<TestReport | undefined> {
-  const files = await testFilesOf(home);
-  if (files.length === 0) return undefined;
   try {
-    const order: TestOrder = { home, environment: { ...environment }, texts, files };
+    const tests = given ?? (await testsOf(home));
+    if (Object.keys(tests).length === 0) return undefined;
+    const order: TestOrder = { home, environment: { ...environment }, texts, tests };
     const options = {
       cwd: "/",
       env: { TZ: environment.TZ },

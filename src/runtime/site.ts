@@ -56,8 +56,10 @@ export interface Host {
   isStopping(): boolean;
   /** Reads the config on disk, or else these files. Throws its problems. */
   load(texts?: Texts): Promise<SiteConfig>;
-  /** Runs the home's tests against a config, if it has any. */
-  test(config: SiteConfig): Promise<TestReport | undefined>;
+  /** Runs the home's tests, or else these, against a config, if there are any. */
+  test(config: SiteConfig, tests?: Texts): Promise<TestReport | undefined>;
+  /** Throws if a restart can't be expected to work. Gives what begins it. */
+  prepareRestart(): Promise<(withinMs: number) => void>;
 }
 
 /** All that is made anew for each config. */
@@ -118,7 +120,7 @@ export class Site {
       { home, store, reflex, records, learning, runs, configEditor, config, agent, diagnose, test },
       services,
     );
-    const site = siteState(reflex, this.diagnoses, () => config().site.name);
+    const site = siteState(reflex, this.diagnoses, config);
     this.channels = new Channels(
       {
         ...{ service, site, outbox, saved, audit, store, ages },

@@ -1,26 +1,24 @@
 import { version } from "../../package.json";
-import { isoTime, systemClock } from "../base/clock.ts";
+import { isoTime } from "../base/clock.ts";
 import { commandsOn } from "../base/command.ts";
 import type { Logger } from "../base/log.ts";
 import type { Services } from "../base/services.ts";
 import { ownTurn } from "../base/slices.ts";
 import { local, type Paint, type Tone } from "../base/style.ts";
 import { oneLine } from "../base/text.ts";
-import { atMost } from "../base/waiting.ts";
 import type { Home } from "../config/home.ts";
-import { changedSince } from "../config/sources.ts";
 import { memoryUse } from "../linux/memory.ts";
 import type { ModelStatus } from "../models/model.ts";
 import type { Models } from "../models/models.ts";
 import { safetyOf } from "../safety/overrides.ts";
 import type { Channels } from "./channels.ts";
 import type { SiteConfig } from "./config.ts";
+import { deployView } from "./deploy/commands.ts";
 import type { SiteLearning } from "./learning.ts";
 import type { Records } from "./records.ts";
 import type { Reflex } from "./reflex.ts";
 import type { SiteWork } from "./work.ts";
 
-const COMPARE_WAIT_MS = 500;
 const HOLDERS = ["interlock", "alarm", "sequence", "rule"];
 
 export type MemoryState = "ok" | "low" | "reflex_only";
@@ -52,21 +50,10 @@ export const statusCommands = [
       return statusOf(parts, changed);
     },
     returns:
-      "`devices`, `alarms`, `model`, `memory`, `timezone`, `shadow`, `stop`, `unsafe`, `holds`, `manual`, `disabled`, `config`: `{path, changed, changed_files}`, and `degraded`: what isn't working",
+      "`devices`, `alarms`, `model`, `memory`, `timezone`, `shadow`, `stop`, `unsafe`, `holds`, `manual`, `disabled`, `config`: `{path, hash, changed, changed_files}`, `modbus_server`, `exports`, `reports`, `deploy`, and `degraded`: what isn't working",
     print: statusView,
   }),
 ];
-
-/** Gives the function that compares the files on disk with what runs. A disk that stalls neither holds it up nor gathers reads. */
-export function fileComparer(home: Home, config: () => SiteConfig): () => Promise<string[]> {
-  let comparing: Promise<string[]> | undefined;
-  return async () => {
-    comparing ??= changedSince(home.folder, config().texts).finally(() => {
-      comparing = undefined;
-    });
-    return (await atMost(systemClock, COMPARE_WAIT_MS, comparing)) ?? [];
-  };
-}
 
 function statusOf(
   { reflex, records, channels, learning, work, log, models, memoryState, say, ...parts }: StatusParts & Services,
@@ -115,7 +102,7 @@ function statusOf(
     pid: process.pid,
     uptime_s: Math.round(process.uptime()),
     /** Whether the files on disk differ from what runs. */
-    config: { path: parts.home.config, changed: changed.length > 0, changed_files: changed },
+    config: { path: parts.home.config, hash: config.hash, changed: changed.length > 0, changed_files: changed },
     devices,
     alarms,
     model: primary ? { ...primary, fallback } : null,
@@ -141,6 +128,8 @@ function statusOf(
     http: channels.httpUrl,
     modbus_server: channels.modbusStatus,
     exports: records.exports.map(({ status }) => status),
+    reports: config.reports.map(({ name }) => name),
+    deploy: deployView(records.saved),
     /** What isn't working, a sentence each. */
     degraded: [...new Set(problems.filter((problem) => typeof problem === "string"))],
   };
@@ -186,6 +175,8 @@ function statusView(status: ReturnType<typeof statusOf>, paint: Paint): string {
     ...status.exports.map(({ name, sent_until }) =>
       line("Export", `${name}: ${sent_until ? `sent up to ${local(sent_until)}` : "nothing sent yet"}`),
     ),
+    ...(status.reports.length > 0 ? [line("Reports", status.reports.join(", "))] : []),
+    ...(status.deploy ? [line("Deploy", `${local(status.deploy.time)}: ${status.deploy.message}`)] : []),
     ...(status.mqtt
       ? [
           line(

@@ -12,10 +12,16 @@ import type { Records } from "./records.ts";
 const WAIT_MS = 5000;
 
 /**
- * The state from before. Only a newer database stops the start: with a broken one, the plant is still protected.
+ * The state from before. Only a newer database stops the start, unless it `mustRun`: with a broken one, the plant is still protected.
  * `unreadable` names a file whose loss may have lifted a lock-out, or left a lease open.
  */
-export async function loadStored(store: Store, records: Records, disk: Disk, { clock, log }: Services) {
+export async function loadStored(
+  store: Store,
+  records: Records,
+  disk: Disk,
+  { clock, log }: Services,
+  mustRun = false,
+) {
   const found = { mustStayReflexOnly: false };
   const hadDatabase = disk.exists(store.path);
   let isWanted = true;
@@ -29,7 +35,7 @@ export async function loadStored(store: Store, records: Records, disk: Disk, { c
   });
   await atMost(clock, WAIT_MS, loading);
   isWanted = false;
-  if (hasCode(problem, "newer_data")) throw problem;
+  if (hasCode(problem, "newer_data") && !mustRun) throw problem;
   if (problem) log.error("store.failed", { error: messageOf(problem) });
   const { lockouts, leases, saved } = records;
   const isWhole = saved.isLoaded && store.replacements === 0;

@@ -1,4 +1,5 @@
 // Runs files of tests against a site's config, in this process.
+import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { type Envelope, Failure, failed } from "../base/errors.ts";
 import { keptSources } from "../config/sources.ts";
@@ -39,12 +40,13 @@ export async function runTest(site: SiteConfig, test: Test, exploring?: Explorin
 /** The process in which a daemon has its site's tests run. */
 export async function serveTests(): Promise<never> {
   const output = becomeSubordinate();
-  const { home, environment, texts, files }: TestOrder = deserialize(await Bun.stdin.bytes());
+  const { home, environment, texts, tests }: TestOrder = deserialize(await Bun.stdin.bytes());
   const run = async (): Promise<Envelope<TestResult[]>> => {
     const site = loadConfig(home, environment, keptSources(home.folder, texts));
     const result = [];
     useZoneOf(site);
-    for (const test of testsIn(files, site)) result.push(await runTest(site, test));
+    const all = Object.entries(tests).flatMap(([file, source]) => readTests(join(home.folder, file), source, site));
+    for (const test of all) result.push(await runTest(site, test));
     return { ok: true, result };
   };
   await Bun.write(Bun.file(output), serialize(await run().catch(failed)));

@@ -58,7 +58,7 @@ const ask = async (number, text) => (await boxes[number].json("ask", text)).resu
 test("ten boxes announce themselves, and fleet lists them with their alarms", async () => {
   const { stdout } = await boxes[1].run("fleet");
   expect(stdout.trimEnd().split("\n")).toHaveLength(11);
-  expect(stdout).toMatch(/gw5 +Hall 5 +online +hot\n/);
+  expect(stdout).toMatch(/gw5 +Hall 5 +[\d.]+ +[\da-f]{12} +online +hot\n/);
   expect((await broker.retained("plant/gw7/announce"))["plant/gw7/announce"].points).toEqual([
     { name: "temp", label: "temp", unit: "°C", writable: false },
     { name: "fan", label: "fan", unit: null, writable: true },
@@ -125,7 +125,7 @@ test("agents don't talk in circles, pass a request on for ever, or stop each oth
 
 test("a box that has died is listed as offline, and holds up no stop of the others", async () => {
   boxes[9].running.child.kill("SIGKILL");
-  await until(async () => /gw9 +Hall 9 +OFFLINE +unknown/.test((await boxes[1].run("fleet")).stdout));
+  await until(async () => /gw9 +Hall 9 .* OFFLINE +unknown/.test((await boxes[1].run("fleet")).stdout));
   expect((await boxes[1].json("fleet", "gw9", "read")).result[0].error.code).toBe("peer_unavailable");
   const { result } = await boxes[1].json("fleet", "gw8,gw99,gw9,gw10", "estop");
   expect(result.map(({ ok, error }) => error?.code ?? ok)).toEqual([true, "not_found", "unknown", true]);

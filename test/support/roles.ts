@@ -7,7 +7,7 @@ export const OPERATORS = [
   ...["memory-add", "memory-forget"],
 ];
 export const ADMINS = [
-  ...["estop-release", "disable", "enable", "reload", "rules-remove", "rollout-promote", "skills-reload"],
+  ...["estop-release", "disable", "enable", "reload", "restart", "rules-remove", "rollout-promote", "skills-reload"],
   ...["proposals-accept", "proposals-reject", "token-create", "token-list", "token-revoke"],
 ];
 export const BARRED = { viewer: [...OPERATORS, ...ADMINS], operator: ADMINS };

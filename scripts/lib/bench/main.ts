@@ -8,7 +8,7 @@ import { scriptedModel } from "../../../test/support/model-server.ts";
 import { startBroker } from "../../../test/support/mosquitto.ts";
 import { withCrc } from "../../../test/support/rtu-bus.ts";
 import { pluggablePort } from "../../../test/support/serial.ts";
-import { until } from "../../../test/support/waiting.ts";
+import { freePort, until } from "../../../test/support/waiting.ts";
 import { startController } from "./controller.ts";
 import { pointsOf, siteOf, startDaemon } from "./daemon.ts";
 import { observe, quantile, row } from "./figures.ts";
@@ -59,8 +59,8 @@ async function measure(controller: Controller, { pid, startedAtMs }: { pid: numb
   };
 }
 
-async function loaded(controller: Controller) {
-  const daemon = await startDaemon(binary, { ...siteOf(controller.port, 1000, "100ms"), ...MQTT_AND_VECTORS });
+async function loaded(controller: Controller, more: object = {}) {
+  const daemon = await startDaemon(binary, { ...siteOf(controller.port, 1000, "100ms"), ...MQTT_AND_VECTORS, ...more });
   await daemon.call("memory-add", { text: "The filter was changed." });
   await daemon.call("memory-search", { text: "filter" });
   return daemon;
@@ -115,6 +115,31 @@ const PARTS: Record<string, () => Promise<void>> = {
     const half = reactionsMs.length / 2;
     row("Reaction at 15 ms a request, p99, first half, ms", quantile(reactionsMs.slice(0, half), 0.99), { most: 30 });
     row("  second half", quantile(reactionsMs.slice(half), 0.99), { most: 30 });
+  },
+
+  async scada() {
+    using controller = await startController(1000);
+    const port = await freePort();
+    await using daemon = await loaded(controller, {
+      modbus_server: { listen: `127.0.0.1:${port}`, points: pointsOf("p", 1000) },
+    });
+    const alone = await measure(controller, daemon);
+    // Each asks for 125 registers. They are processes of their own, so that they don't delay the timing here.
+    using clients = new DisposableStack();
+    for (let at = 0; at < 10; at++) {
+      const words = ["mbpoll", "-0", "-p", port, "-r", 80 * at, "-c", 125, "-l", 100, "127.0.0.1"].map(String);
+      clients.adopt(Bun.spawn(words, { stdout: "ignore" }), (client) => client.kill());
+    }
+    const polled = await measure(controller, daemon);
+    row("Clients of the Modbus server", (await daemon.call("status")).modbus_server?.clients ?? 0, { least: 10 });
+    for (const share of [0.5, 0.99])
+      row(
+        `  reaction, p${100 * share}, against none, ms`,
+        quantile(polled.reactionsMs, share),
+        undefined,
+        quantile(alone.reactionsMs, share),
+      );
+    row("  p99 by itself", quantile(polled.reactionsMs, 0.99), { most: 5 });
   },
 
   async idle() {

@@ -176,8 +176,10 @@ export async function measureStalls(binary: string, broker: Broker, only = ""): 
     cases[`MQTT command: ${name}`] = () => published("stalls/cmd/read", `{"id":"${Math.random()}",${message.slice(1)}`);
     cases[`HTTP command: ${name}`] = () => fetched("/api/read", message);
   }
+  // It would put another process in the place of the one that is measured.
   for (const { name, parameters } of await daemon.call("commands"))
-    cases[name] = () => call(name, { ...Object(largest(parameters as Schema)), ...FITTING[name] });
+    if (name !== "restart")
+      cases[name] = () => call(name, { ...Object(largest(parameters as Schema)), ...FITTING[name] });
 
   let [longestMs, longestOnceMs, nowMib, mostMib] = [0, 0, 0, 0];
   const weigh = () => {

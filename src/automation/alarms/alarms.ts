@@ -26,7 +26,7 @@ export type SystemAlarm = `${
 /** Their cause outlasts a restart, so one that was active stays so until it is reported gone. */
 const LASTING = /^(?:lost|interrupted|blind|halted|stopped|setpoint|config|state):/;
 /** They tell of something that happened once, so they stand until someone has seen them. */
-const UNTIL_ACKNOWLEDGED = /^(?:interrupted|setpoint):/;
+const UNTIL_ACKNOWLEDGED = /^(?:interrupted:|setpoint:|config:deploy$)/;
 
 const MAX_FAILED_JUDGEMENTS = 3;
 

@@ -23,6 +23,29 @@ export const channelsEn = {
   needsDaemonUser: "Run this as the daemon's user.",
   callbackForged: "The signature, the key or the company's id doesn't fit.",
   callbackTooOld: "The callback's time is over five minutes from this box's.",
+  restartNeedsRun: "Only a daemon that was started with `hermes-edge run` can restart.",
+  restartFailed:
+    "The new version didn't come up, so the old one runs again, with the outputs safe. The log says why. `estop-release` lets it go on.",
+  deploy: {
+    unsigned:
+      "This isn't signed by a key of mqtt.deploy_keys. Send it with `hermes-edge fleet BOXES deploy FOLDER`, or `rollback`.",
+    replayed: "This order is old, or was meant for another box. Send it anew.",
+    noBundle: "The order has no bundle, or one with files that none may have.",
+    noRollback: "The order isn't one to roll back.",
+    onTrial: "The last deploy is still being watched. Try again when `deployment` shows its end.",
+    nothingToUndo: "There is no deploy to undo.",
+    locksOut: "The new config has no mqtt.deploy_keys, so it could never be undone from afar.",
+    movesTopic: (from: string, to: string) =>
+      `The new config would change mqtt.topic from ${from} to ${to}. Take the box's name from its .env.`,
+    unchanged: (hash: string) => `It runs this config already (${hash}).`,
+    watching: (hash: string, time: string) => `The deployed config ${hash} runs, and is watched for ${time}.`,
+    done: (hash: string) => `The deployed config ${hash} runs, and the box has stayed well.`,
+    lostBroker: "The broker was lost.",
+    cutShort: "The daemon ended in the middle of it.",
+    wentBack: (cause: string, hash: string) => `The deploy was undone, and the config ${hash} runs again. ${cause}`,
+    stuck: (cause: string, refusal: string) => `The deploy went badly, and can't be undone. ${cause} ${refusal}`,
+    rolledBack: (hash: string) => `The last deploy is undone, and the config ${hash} runs again.`,
+  },
   peerCauses: {
     offline: "it is offline",
     wentOffline: "it went offline",

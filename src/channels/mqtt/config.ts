@@ -12,9 +12,12 @@ export interface MqttConfig {
   /** By the points that are published. */
   deadbands: ReadonlyMap<string, number>;
   minIntervalMs: number;
+  deployKeys: string[];
 }
 
 const MAX_DISCOVERED_POINTS = 1000;
+const MAX_DEPLOY_KEYS = 16;
+export const DEPLOY_KEY_PREFIX = "ed25519:";
 
 const deadband = z.number().min(0);
 export const publishing = z.strictObject({
@@ -37,6 +40,10 @@ export const mqttSettings = brokerSettings.extend({
   publish_points: switchOrBlock.default(true),
   home_assistant: switchOrBlock.default(false),
   fleet: z.boolean().default(true),
+  deploy_keys: z
+    .array(z.string().regex(/^ed25519:[\w-]{43}$/, "must be a public key, as `hermes-edge keygen` prints it"))
+    .max(MAX_DEPLOY_KEYS)
+    .default([]),
 });
 
 export function configureMqtt(given: unknown, scope: SiteScope): MqttConfig | undefined {
@@ -65,5 +72,6 @@ export function configureMqtt(given: unknown, scope: SiteScope): MqttConfig | un
     link: { broker, topic, clientId, role, fleet: fleet && topic.includes("/"), discoveryPrefix: discovery?.prefix },
     deadbands: new Map(names.map((name) => [name, bandOf(name)])),
     minIntervalMs: points?.min_interval ?? 0,
+    deployKeys: settings.deploy_keys,
   };
 }

@@ -25,7 +25,7 @@ import { argumentsOf, checkOperands, findIn, flagsOf, spoken, takeName, unknown 
 import type { Service } from "../session.ts";
 import type { Fleet } from "./fleet.ts";
 
-const WAIT_MS = { listing: 3000, command: 15_000, thought: 5 * 60_000 };
+const WAIT_MS = { listing: 3000, command: 15_000, slow: 5 * 60_000 };
 /** An agent may ask a second, and that one a third. */
 const MAX_HOPS = 2;
 
@@ -34,6 +34,8 @@ interface BoxView {
   site: string | null;
   online: boolean;
   version: string;
+  /** The hash of its config. */
+  config: string;
   /** Null where the box gave no answer. */
   stopped: boolean | null;
   alarms: { name: string; severity: string }[] | null;
@@ -53,6 +55,7 @@ const peerStatus = () =>
   z.object({
     site: z.string().nullable(),
     stop: z.unknown(),
+    config: z.object({ hash: z.string().max(200).optional() }).optional(),
     alarms: z.array(z.object({ name: z.string(), severity: z.string(), active: z.boolean() })),
   });
 
@@ -102,14 +105,14 @@ export const fleetCommands = [
         : results;
     },
     returns:
-      "[The boxes](fleet.md): `[{box, site, online, version, stopped, alarms}]`; with a command, `[{box, command, ok, result or error}]`",
+      "[The boxes](fleet.md): `[{box, site, online, version, config, stopped, alarms}]`; with a command, `[{box, command, ok, result or error}]`",
     print: fleetView,
     standing: worstStanding,
   }),
 ];
 
 function waitMsFor(command: string, { definitions }: Service): number {
-  return findIn(definitions, command)?.waitsForModel ? WAIT_MS.thought : WAIT_MS.command;
+  return findIn(definitions, command)?.isSlow ? WAIT_MS.slow : WAIT_MS.command;
 }
 
 async function send(parts: FleetParts, box: string, command: string, given: object, call: Call, limitMs: number) {
@@ -128,7 +131,7 @@ async function send(parts: FleetParts, box: string, command: string, given: obje
 
 async function viewOf(parts: FleetParts, box: string, call: Call): Promise<BoxView> {
   const fleet = parts.fleet();
-  const known = box === fleet.name ? { site: null, online: true, version } : fleet.peer(box);
+  const known = box === fleet.name ? { site: null, online: true, version, config: "" } : fleet.peer(box);
   const reply = await send(parts, box, "status", {}, call, WAIT_MS.listing);
   const status = reply.ok ? peerStatus().safeParse(reply.result).data : undefined;
   return {
@@ -136,6 +139,7 @@ async function viewOf(parts: FleetParts, box: string, call: Call): Promise<BoxVi
     site: status?.site ?? known.site,
     online: known.online,
     version: known.version,
+    config: status?.config?.hash ?? known.config,
     stopped: status ? Boolean(status.stop) : null,
     alarms: status?.alarms.flatMap(({ name, severity, active }) => (active ? { name, severity } : [])) ?? null,
     error: reply.ok ? undefined : reply.error.message,
@@ -184,13 +188,15 @@ function fleetView(result: FleetResult, paint: Paint, commands: Commands): strin
   const boxes = result.flatMap((one) => ("command" in one ? [] : one));
   return listing(
     "",
-    ["BOX", "SITE", "STATE", "ACTIVE ALARMS"],
+    ["BOX", "SITE", "VERSION", "CONFIG", "STATE", "ACTIVE ALARMS"],
     paint,
     boxes,
-    ({ box, site, online, stopped, alarms }) => ({
+    ({ box, site, version, config, online, stopped, alarms }) => ({
       cells: [
         box,
         site ?? "",
+        version,
+        config,
         !online ? "OFFLINE" : stopped === null ? "NO ANSWER" : stopped ? "STOPPED" : "online",
         alarms ? clip(alarms.map(({ name }) => name).join(", "), 200) || "none" : "unknown",
       ],

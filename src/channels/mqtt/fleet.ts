@@ -18,6 +18,7 @@ const name = z.string().max(200);
 const announcement = z.object({
   site: name.nullable(),
   version: name,
+  config: name.default(""),
   role: name,
   point_count: z.number(),
   points: z.array(z.object({ name })).max(MAX_ANNOUNCED_POINTS),
@@ -65,7 +66,15 @@ export class Fleet {
     const known = saved.get(KNOWN_KEY, z.object({ parent: z.literal(this.parent), names: z.array(name) }));
     for (const box of known?.names ?? [])
       if (box !== this.name)
-        this.announced.set(box, { name: box, site: null, version: "", role: "", point_count: 0, points: "" });
+        this.announced.set(box, {
+          name: box,
+          site: null,
+          version: "",
+          config: "",
+          role: "",
+          point_count: 0,
+          points: "",
+        });
   }
 
   peers(): Box[] {

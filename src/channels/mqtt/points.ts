@@ -35,7 +35,7 @@ export class PointTopics {
     };
   }
 
-  configure({ deadbands, minIntervalMs }: Omit<MqttConfig, "link">): void {
+  configure({ deadbands, minIntervalMs }: Pick<MqttConfig, "deadbands" | "minIntervalMs">): void {
     for (const { cancelWait } of this.points.values()) cancelWait?.();
     const unsent = { value: null, quality: undefined, atMs: -Infinity, cancelWait: undefined };
     // An output's every change is someone's doing, and they expect to see it.

@@ -20,6 +20,7 @@ import { Retained } from "./retained.ts";
 /** The site, as far as a channel shows it without being asked. */
 export interface SiteState {
   name(): string | undefined;
+  configHash(): string;
   plant: Plant;
   alarms: {
     names(): string[];
@@ -101,7 +102,14 @@ export class StateTopics {
       .slice(0, MAX_ANNOUNCED_POINTS)
       .map(({ name, label, unit = null, write }) => ({ name, label, unit, writable: write !== undefined }));
     return fleet
-      ? jsonOf({ site: site.name() ?? null, version, role, point_count: points.length, points: listed })
+      ? jsonOf({
+          site: site.name() ?? null,
+          version,
+          config: site.configHash(),
+          role,
+          point_count: points.length,
+          points: listed,
+        })
       : "";
   }
 

@@ -1,6 +1,7 @@
 import { type Cancel, every } from "../../base/clock.ts";
 import { Failure, hasCode, messageOf } from "../../base/errors.ts";
 import type { Services } from "../../base/services.ts";
+import { atMost } from "../../base/waiting.ts";
 import { isRoutine, URGENCY } from "../../links/urgency.ts";
 import type { Dial, SerialEndpoint } from "../../links/wire.ts";
 import type { Plant } from "../../plant/plant.ts";
@@ -25,6 +26,8 @@ export interface McuDeviceConfig {
 }
 
 const BEATS_PER_TIMEOUT = 3;
+/** How long a restart waits for the board to take the beat that is to last through it. */
+const LAST_BEAT_MS = 200;
 
 /** A board, kept set up: whenever it may have forgotten its pins, they are configured again before anything else. */
 export class McuDevice implements Device {
@@ -116,11 +119,16 @@ export class McuDevice implements Device {
     };
   }
 
-  close(): Promise<void> {
+  async close(holdMs?: number): Promise<void> {
     this.closed = true;
     this.poller.stop();
     this.stopBeating();
-    return this.board.line.close();
+    const { beatMs } = this;
+    if (holdMs && beatMs && this.isPrepared) {
+      const lastBeat = () => this.board.request({ op: "heartbeat", timeout_ms: beatMs + holdMs }, LAST_BEAT_MS);
+      await atMost(this.services.clock, LAST_BEAT_MS, this.use({ urgency: URGENCY.heartbeat }, lastBeat));
+    }
+    await this.board.line.close();
   }
 
   private async use<T>(

@@ -348,3 +348,10 @@ test("a reply that came during a pause is read", async () => {
   await rig.pause(1200, () => rig.wire.send(encodeFrame({ ...rig.requests.at(-1), value: 1, result: "ok" }, true)));
   expect(await rig.settle(reading)).toBeUndefined();
 });
+
+test("before a restart the last beat is longer by the time that the next daemon has", async () => {
+  using rig = await bench();
+  await rig.start();
+  await rig.settle(rig.devices[0].close(30_000));
+  expect(rig.requests.at(-1)).toMatchObject({ op: "heartbeat", timeout_ms: 33_000 });
+});
