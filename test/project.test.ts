@@ -33,6 +33,9 @@ test.each([
   "wecom",
   "install",
   "fleet",
+  "opcua",
+  "bacnet",
+  "snmp",
 ])("the config in docs/%s.md is valid", (name) => {
   const [, yaml] = /```yaml\n(.*?)```/s.exec(doc(`docs/${name}.md`));
   const values = { URL: "http://127.0.0.1:1/topic", KEY: "k".repeat(43) };

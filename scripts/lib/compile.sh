@@ -4,7 +4,7 @@ compile() {
   shift
   while [ $# -gt 0 ] && [ "$1" != -- ]; do compiler+=("$1") && shift; done
   # Machine code takes half the CPU and memory of the JIT's, and 70 MiB less on disk. Skills are code from disk.
-  [ $# -gt 0 ] && shift || set -- --aot --aot-allow-code-from-disk
+  [ $# -gt 0 ] && shift || set -- --aot --aot-allow-code-from-disk --no-compile-function-source
 
   # The page's files get an ending that the bundler doesn't know, so that it embeds them as they are.
   mkdir -p dist/web
@@ -15,8 +15,9 @@ compile() {
 
   # Splitting keeps a feature's code out of memory until it is imported.
   # `serialport` stays out: modbus-serial only tries to load it, and its native addon crashes Bun.
+  # So does `proper-lockfile`, which OPC UA only tries for a folder of certificates that it is never given.
   # The binary must not take a .env or a bunfig.toml from whatever folder it is started in.
   said=$("${compiler[@]}" build --compile "$@" --splitting --format=esm --minify --keep-names --metafile=dist/bundled.json \
-    --external serialport --no-compile-autoload-dotenv --no-compile-autoload-bunfig \
+    --external serialport --external proper-lockfile --no-compile-autoload-dotenv --no-compile-autoload-bunfig \
     --root src src/main.ts src/store/worker.ts --outfile "$out" 2>&1) || { echo "$said" >&2; return 1; }
 }

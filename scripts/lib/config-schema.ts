@@ -12,14 +12,8 @@ import { discoverySettings, mqttSettings, publishing } from "../../src/channels/
 import { consoleSettings } from "../../src/channels/serial/config.ts";
 import { wecomSettings } from "../../src/channels/wecom/config.ts";
 import { instanceSettings } from "../../src/config/templates.ts";
-import { deviceSettings as gpio } from "../../src/drivers/gpio/config.ts";
-import { pointSettings as gpioPoint } from "../../src/drivers/gpio/point-config.ts";
-import { deviceSettings as mcu, opSettings } from "../../src/drivers/mcu/config.ts";
-import { pointSettings as mcuPoint } from "../../src/drivers/mcu/point-config.ts";
-import { deviceSettings as modbus } from "../../src/drivers/modbus/config.ts";
-import { pointSettings as modbusPoint } from "../../src/drivers/modbus/point-config.ts";
-import { deviceSettings as mqtt } from "../../src/drivers/mqtt/config.ts";
-import { pointSettings as mqttPoint } from "../../src/drivers/mqtt/point-config.ts";
+import { DRIVERS } from "../../src/drivers/config.ts";
+import { opSettings } from "../../src/drivers/mcu/config.ts";
 import { deviceSettings as virtual, pointSettings as virtualPoint } from "../../src/drivers/virtual/config.ts";
 import { memorySettings } from "../../src/memory/config.ts";
 import { modelSettings } from "../../src/models/config.ts";
@@ -68,7 +62,7 @@ const steps = Object.fromEntries(
   ["on_raise", "on_clear", "on_failure", "steps", "then", "else"].map((key) => [key, ref("steps")]),
 );
 /** With a `template`, it has the same keys and a few more, and `false` leaves a point out. */
-function device(own: z.ZodType, point: z.ZodType): Json {
+function device({ device: own, point }: { device: z.ZodType; point: z.ZodType }): Json {
   const made = json(own, { points: named(anyOf(json(point), { const: false })), ops: named(json(opSettings)) });
   const properties = { ...json(instanceSettings).properties, ...made.properties };
   return { ...made, properties };
@@ -99,11 +93,8 @@ export const CONFIG_SCHEMA = {
     mqtt: json(mqttSettings, { publish_points: orSwitch(publishing), home_assistant: orSwitch(discoverySettings) }),
     devices: named(
       anyOf(
-        device(modbus, modbusPoint),
-        device(mcu, mcuPoint),
-        device(gpio, gpioPoint),
-        device(mqtt, mqttPoint),
-        device(virtual, virtualPoint),
+        ...Object.values(DRIVERS).map(({ schemas }) => device(schemas())),
+        device({ device: virtual, point: virtualPoint }),
       ),
     ),
     alarms: named(

@@ -5,7 +5,7 @@ PYMODBUS_VERSION=3.11.4
 OLLAMA_VERSION=0.24.0
 LLAMA_CPP_VERSION=9222
 JINJA_VERSION=3.1.6
-REFERENCES=(simple-pid==2.0.1 astral==3.2 aiosmtpd==1.4.6)
+REFERENCES=(simple-pid==2.0.1 astral==3.2 aiosmtpd==1.4.6 asyncua==2.2.0 bacpypes3==0.0.110)
 MOSQUITTO_VERSION=2.0.20
 MICROMAMBA_VERSION=2.9.0-0
 # The smallest that serves: the 135M model of this family copies a point's old value into its write.
@@ -80,7 +80,7 @@ get_jinja() {
   [ -d "$TEST_JINJA/jinja2" ] || "$TEST_PYTHON" -m pip install -q --target "$TEST_JINJA" "jinja2==$JINJA_VERSION" >&2
 }
 
-# Independent implementations of a PID loop, of the sun's times and of a mail server.
+# Independent implementations of a PID loop, of the sun's times, of a mail server, of OPC UA and of BACnet.
 get_references() {
   export TEST_REFERENCES="$CACHE/references-$(echo "${REFERENCES[@]}" | cksum | cut -d' ' -f1)"
   [ -d "$TEST_REFERENCES/astral" ] || "$TEST_PYTHON" -m pip install -q --target "$TEST_REFERENCES" "${REFERENCES[@]}" >&2
@@ -127,17 +127,24 @@ get_mosquitto() {
   [ -x "$TEST_MOSQUITTO/sbin/mosquitto" ] || conda_install "$TEST_MOSQUITTO" "mosquitto=$MOSQUITTO_VERSION" openssl
 }
 
-# Unpacked and not installed, since the package would start a server on the usual port.
+# apt_unpack PACKAGE PROGRAM   Unpacked and not installed, since the package would start a server on the usual port.
+apt_unpack() {
+  local folder="$CACHE/$1"
+  [ ! -x "$folder/$2" ] || return 0
+  command -v apt-get >/dev/null || return
+  say "Unpacking Debian's $1 into $folder"
+  mkdir -p "$folder"
+  (cd "$folder" && { apt-get download -qq "$1" || { apt_update && apt-get download -qq "$1"; }; } &&
+    dpkg -x "$1"_*.deb . && rm "$1"_*.deb) >&2
+}
+
 get_influxdb() {
-  local folder="$CACHE/influxdb"
-  if [ ! -x "$folder/usr/bin/influxd" ]; then
-    command -v apt-get >/dev/null || return
-    say "Unpacking Debian's influxdb into $folder"
-    mkdir -p "$folder"
-    (cd "$folder" && { apt-get download -qq influxdb || { apt_update && apt-get download -qq influxdb; }; } &&
-      dpkg -x influxdb_*.deb . && rm influxdb_*.deb) >&2 || return
-  fi
-  export TEST_INFLUXD="$folder/usr/bin/influxd"
+  apt_unpack influxdb usr/bin/influxd && export TEST_INFLUXD="$CACHE/influxdb/usr/bin/influxd"
+}
+
+# The package of the clients brings the libraries that the agent needs.
+get_snmpd() {
+  apt_install snmp && apt_unpack snmpd usr/sbin/snmpd && export TEST_SNMPD="$CACHE/snmpd/usr/sbin/snmpd"
 }
 
 get_chromium() {
@@ -154,10 +161,11 @@ apt_install dpkg fdisk e2fsprogs mtools zsh || say "Couldn't install fdisk, e2fs
 PATH="$PATH:/usr/sbin:/sbin"
 source scripts/lib/firmware-tools.sh
 source scripts/lib/guest-tools.sh
-unset TEST_INFLUXD TEST_LLAMA_SERVER TEST_CHROMIUM TEST_MODEL TEST_MODEL_STANDS_IN TEST_EMBEDDER TEST_FIRMWARE TEST_GUEST
+unset TEST_SNMPD TEST_INFLUXD TEST_LLAMA_SERVER TEST_CHROMIUM TEST_MODEL TEST_MODEL_STANDS_IN TEST_EMBEDDER TEST_FIRMWARE TEST_GUEST
 optional "the firmware's compilers and simavr" get_firmware_tools
 optional "Chromium" get_chromium
 optional "InfluxDB" get_influxdb
+optional "snmpd" get_snmpd
 optional "an arm64 guest" get_guest
 optional "a real Ollama and model" get_model
 optional "the server of llama.cpp" get_llama_cpp

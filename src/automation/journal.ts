@@ -54,6 +54,14 @@ export class Journal {
       .catch((error) => this.services.log.warn("journal.lost", { alarm: to, error: messageOf(error) }));
   }
 
+  /** Undefined unless the oldest have been dropped. */
+  async cutBeforeMs(): Promise<number | undefined> {
+    const [first] = await this.store.run<{ id: number; time: number }>([
+      ["SELECT id, time FROM alarm_log ORDER BY id LIMIT 1"],
+    ]);
+    return first && first.id > 1 ? first.time : undefined;
+  }
+
   /** Whether the alarm was active then. */
   async wasActive(alarm: string, wallMs: number): Promise<boolean> {
     await this.saved.settled();

@@ -9,7 +9,7 @@ import { sleep } from "../base/waiting.ts";
 import { type Results, resultOf, type Session } from "../channels/session.ts";
 import { duration } from "../config/fields.ts";
 import { DISK, type Texts, YAML } from "../config/sources.ts";
-import { withoutSecrets } from "../profiles/secrets.ts";
+import { withoutCommentedSecrets, withoutSecrets } from "../profiles/secrets.ts";
 import { COMMANDS } from "../runtime/commands.ts";
 import type { Deployed } from "../runtime/deploy/commands.ts";
 import {
@@ -75,8 +75,9 @@ function bundleOf(folder: string, watch: string): NonNullable<Order["bundle"]> {
   if (!existsSync(join(folder, "config.yaml"))) throw new Failure("usage", `There is no config.yaml in ${folder}.`);
   const texts: Texts = {};
   for (const file of ["config.yaml", ...listed]) {
-    texts[file] = DISK.read(join(folder, file)) ?? "";
-    refuseSecrets(file, texts[file]);
+    const text = DISK.read(join(folder, file)) ?? "";
+    refuseSecrets(file, text);
+    texts[file] = withoutCommentedSecrets(text);
   }
   const packed = pack(texts);
   if (Buffer.byteLength(JSON.stringify(texts)) > MAX_UNPACKED_BYTES || packed.length > MAX_PACKED_CHARS)
@@ -91,9 +92,14 @@ function refuseSecrets(file: string, text: string): void {
   const cleaned = withoutSecrets(text, template);
   if (!cleaned)
     throw new Failure("invalid_config", `${file} has an error. \`hermes-edge check --home FOLDER\` shows where.`);
-  const places = [...cleaned.values.keys()].filter((name) => name.startsWith("SECRET_"));
+  // A webhook's body has ordinary words too.
+  const isSecret = (name: string, value: string) =>
+    !/^PRIVATE_.*_BODY(?:_|$)/.test(name) ||
+    /KEY|TOKEN|SECRET|PASS|AUTH/i.test(`${name} ${value}`) ||
+    /[\w-]{20}/.test(value);
+  const places = [...cleaned.values].flatMap(([name, value]) => (isSecret(name, value) ? name : []));
   if (places.length === 0) return;
-  const named = places.map((name) => name.replace("SECRET_", "").toLowerCase()).join(", ");
+  const named = places.map((name) => name.replace(/^[A-Z]+_/, "").toLowerCase()).join(", ");
   throw new Failure(
     "invalid_config",
     `${file} has a secret written out (${named}), which the broker's readers would see. Put it in each box's .env, and write \${NAME} here.`,

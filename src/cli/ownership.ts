@@ -93,9 +93,9 @@ async function own(
   if (existsSync(home.restore)) (await import("../profiles/swap.ts")).finishRestore(home);
   const deploy = existsSync(home.deployOnTrial) ? await import("../runtime/deploy/change.ts") : undefined;
   // Whatever keeps the files from being put back, the plant must not be left without its alarms.
-  const undone = resumed ? undefined : await deploy?.undoUnfinished(home).catch(() => undefined);
+  const undone = await deploy?.undoUnfinished(home).catch(() => undefined);
   const load = () => (orLastGood ? loadOrLastGood(home, environment) : { config: loadConfig(home, environment) });
-  const loaded = resumed ? { config: resumed.config } : load();
+  const loaded = resumed && !undone ? { config: resumed.config } : load();
   if (undone) deploy?.renameBack(loaded.config, undone);
   const opening = Runtime.open(
     {

@@ -13,11 +13,15 @@ import { type BusAddress, urlOf } from "../drivers/modbus/url.ts";
 import { formatValue } from "../plant/values.ts";
 import { type Invocation, type Outcome, tell } from "./invocation.ts";
 import { type ScanOptions, scanOptions } from "./scan-options.ts";
+import { scanPoints } from "./scan-points.ts";
 
 /** Finds what is wired to the box. It only reads, and needs no config. */
 export async function scan(invocation: Invocation): Promise<Outcome> {
   const [target] = invocation.operands;
   if (target === undefined) return await showPorts(invocation, quietServices());
+
+  const listed = await scanPoints(target, invocation);
+  if (listed) return listed;
 
   const { options, address, ...found } = await scanTarget(target, invocation);
   const { mcu, url, units, complete } = found;

@@ -66,13 +66,16 @@ export const quantity = z.union([z.number(), expression], {
   error: ({ input }) => (input === undefined ? "is missing" : "must be a number, or a point or an expression"),
 });
 
+/** One that the calendar has. `Date` would take the 30th of February for a day in March. */
+export function beginsWithDate(text: string): boolean {
+  return /^\d{4}-\d\d-\d\d/.test(text) && new Date(text.slice(0, 10)).toJSON()?.startsWith(text.slice(0, 10));
+}
+
 /** A time in ISO 8601, or a duration before now. It gives the time, given now. */
 export const moment = z.union([z.string(), z.number()]).transform((given, context) => {
   const agoMs = toMs(given);
   // A date alone would be midnight in UTC, where a date with a time is local.
-  const wallMs = /^\d{4}-\d\d-\d\d/.test(String(given))
-    ? Date.parse(String(given).replace(/^.{10}$/, "$&T00:00"))
-    : Number.NaN;
+  const wallMs = beginsWithDate(String(given)) ? Date.parse(String(given).replace(/^.{10}$/, "$&T00:00")) : Number.NaN;
   if (Number.isNaN(agoMs) && Number.isNaN(wallMs))
     context.addIssue("must be a duration such as 24h, or a time such as 2026-03-01T14:00");
   return (nowMs: number) => (Number.isNaN(wallMs) ? Math.max(0, nowMs - agoMs) : wallMs);

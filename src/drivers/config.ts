@@ -5,19 +5,17 @@ import type { Place } from "../conditions/time-of-day.ts";
 import type { ConfigDocument } from "../config/document.ts";
 import { samePort } from "../links/wire.ts";
 import { SiteScope } from "../plant/site-scope.ts";
+import { bacnet } from "./bacnet/config.ts";
 import { blocksOf, type ConfiguredDriver, type Driver, toolNameOf } from "./driver.ts";
-import { configureGpio } from "./gpio/config.ts";
-import { configureMcu } from "./mcu/config.ts";
-import { configureModbus } from "./modbus/config.ts";
-import { configureMqttDevices } from "./mqtt/config.ts";
+import { gpio } from "./gpio/config.ts";
+import { mcu } from "./mcu/config.ts";
+import { modbus } from "./modbus/config.ts";
+import { mqtt } from "./mqtt/config.ts";
+import { opcua } from "./opcua/config.ts";
+import { snmp } from "./snmp/config.ts";
 import { configureVirtual } from "./virtual/config.ts";
 
-const DRIVERS: Record<string, Driver> = {
-  modbus: configureModbus,
-  mcu: configureMcu,
-  gpio: configureGpio,
-  mqtt: configureMqttDevices,
-};
+export const DRIVERS: Record<string, Driver> = { modbus, mcu, gpio, mqtt, opcua, bacnet, snmp };
 
 const BUILT_IN_TOOL =
   /^(?:(?:read|write)_point|modbus_(?:read|health)|(?:point|alarm)_history|log_add|peer_(?:read|ask|order)|(?:memory|conversation)_search|skill_(?:view|draft)|file_(?:list|read|write)|command_run|http_request|box_health|day_comparison|rule_draft)$/;
@@ -60,7 +58,7 @@ export function* configureDevices(
   const scope = new SiteScope(owners.keys(), alarms, document, place);
   for (const [name, own] of byDriver) {
     const driver = DRIVERS[name];
-    if (driver) drivers.push({ ...(yield* driver(own, document)), name, devices: [...own.keys()] });
+    if (driver) drivers.push({ ...(yield* driver.configure(own, document)), name, devices: [...own.keys()] });
   }
   for (const point of drivers.flatMap(({ points }) => points)) {
     scope.add(point);

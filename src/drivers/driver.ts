@@ -1,3 +1,4 @@
+import type { X509Certificate } from "node:crypto";
 import type * as z from "zod";
 import type { Phrase } from "../base/messages/phrase.ts";
 import type { Services } from "../base/services.ts";
@@ -42,6 +43,8 @@ export interface Device {
   refresh(points: readonly Point[], signal?: AbortSignal): Promise<void>;
   /** Throws `unknown` if the write may have arrived; any other error means that it had no effect. */
   write(point: Point, value: Value, options: WriteOptions): Promise<void>;
+  /** For a point with a `commandSlot`: takes our command back. Throws as `write` does. */
+  relinquish?(point: Point, options: WriteOptions): Promise<void>;
   /** Modbus only: registers or bits as they are, for diagnosis. */
   readRaw?(span: RegisterRange, signal: AbortSignal): Promise<number[]>;
   /** Sends one of its custom ops, once, and gives the reply's own fields. Throws as `write` does. */
@@ -95,12 +98,57 @@ export interface ConfiguredDriver {
   reopens?: "together" | "always";
   /** Keeps its computed points current on a plant that has no devices. */
   compute?(plant: Plant, watcher: Watcher): void;
+  /** Asks one of its devices what it has. It only reads. */
+  scan?(device: string, services: Services, flags: Flags): Promise<Found>;
+  /** The one that the device shows now, if it must be trusted. */
+  certificate?(device: string, services: Services): Promise<ShownCertificate | undefined>;
   /** Loads the driver's code. Nothing is connected before the first request. */
   open(plant: Plant, services: Services, options: OpenOptions): Promise<Device[]>;
 }
 
 /** Checks the settings of all of a driver's devices, by name. It touches no hardware. */
-export type Driver = (devices: ReadonlyMap<string, unknown>, document: ConfigDocument) => Sliced<ConfiguredDriver>;
+export type Configure = (devices: ReadonlyMap<string, unknown>, document: ConfigDocument) => Sliced<ConfiguredDriver>;
+
+export interface Driver {
+  configure: Configure;
+  /** For the JSON Schema. */
+  schemas(): { device: z.ZodType; point: z.ZodType };
+  /** The keys of a device at the address that `scan` was given, if that may be this driver's. */
+  settingsToScan?(target: string, flags: Flags): Record<string, unknown> | undefined;
+}
+
+type Flags = Record<string, string | undefined>;
+
+/** The name of the device that `scan` makes of a bare address. */
+export const BY_ADDRESS = "_scanned";
+/** A scan may stop once it has more points than this. */
+export const MAX_FOUND = 2000;
+
+/** What a device says that it has. */
+export interface Found {
+  name: string | undefined;
+  /** Further keys for the device. */
+  settings: Record<string, unknown>;
+  points: FoundPoint[];
+}
+
+export interface FoundPoint {
+  label: string;
+  /** The driver's own. */
+  keys: Record<string, unknown>;
+  unit: string | undefined;
+  states: [number, string][];
+  value?: string;
+  isWritable?: boolean;
+}
+
+export interface ShownCertificate {
+  certificate: X509Certificate;
+  trusted: X509Certificate | undefined;
+  /** This box's own, for the server to trust. */
+  ownPath: string;
+  accept(): Promise<void>;
+}
 
 /** A device's named blocks, as far as they can be had: they are checked even when its own keys are wrong. */
 export function blocksOf(device: unknown, key: "points" | "ops"): [name: string, block: unknown][] {

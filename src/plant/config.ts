@@ -23,7 +23,7 @@ const writeSettings = z.strictObject({
   min_off: duration("0s", "7d").optional(),
   pulse: duration("10ms", "1h").optional(),
   interlock: expression.optional(),
-  on_exit: z.enum(["safe", "keep"]).default("safe"),
+  on_exit: z.enum(["safe", "keep", "relinquish"]).default("safe"),
 });
 
 /** The keys that a point has under any driver. */
@@ -38,7 +38,10 @@ export const commonPointSettings = z.strictObject({
   write: writeSettings.optional(),
 });
 
-export type FromDriver = Pick<Point, "name" | "device" | "shape" | "freshForMs" | "needsDaemon" | "guarded" | "pushes">;
+export type FromDriver = Pick<
+  Point,
+  "name" | "device" | "shape" | "freshForMs" | "needsDaemon" | "guarded" | "pushes" | "commandSlot"
+>;
 
 export function definePoint(
   fromDriver: FromDriver,
@@ -59,7 +62,8 @@ export function definePoint(
     risk,
     role,
     verify,
-    always,
+    // The value may be there by another party's command, which can go at any time.
+    always: always || point.commandSlot !== undefined,
     onExit: write.on_exit,
     budget: budget && { writes: budget.writes, perMs: budget.per },
     maxChange: write.max_change,
@@ -67,6 +71,8 @@ export function definePoint(
     minOffMs: write.min_off,
     pulseMs: write.pulse,
   };
+  if (write.on_exit === "relinquish" && !point.commandSlot)
+    document.complain([...path, "write", "on_exit"], "can be relinquish only for a BACnet point");
   checkLimits(point, write, (key, message) => document.complain([...path, "write", key], message));
   if (safe !== undefined) point.write.safe = configuredValue(point, safe, document, [...path, "write", "safe"]);
   return point;

@@ -11,6 +11,8 @@ export function isValue(given: unknown): given is Value {
   return typeof given === "number" || typeof given === "boolean" || typeof given === "string";
 }
 
+export type Grain = "whole" | "float32";
+
 /** What values a point has. A driver works this out from its own settings. */
 export type Shape =
   | { kind: "boolean" }
@@ -22,6 +24,8 @@ export type Shape =
       max: number;
       /** The range of a 64-bit integer. Beyond what a double holds exactly, its value is a text of digits. */
       wide?: { min: bigint; max: bigint };
+      /** How finely the device holds it, where only its samples tell. */
+      grain?: Grain;
       /** What the device would read back after being sent `value`. */
       stored(value: number): number;
       /** For a device whose steps aren't known: whether the reading is what it has made of `written`. */
@@ -49,7 +53,7 @@ export interface WriteRules {
   pulseMs?: number;
   /** Must be true for the point to leave `safe`. */
   interlock?: Expression;
-  onExit: "safe" | "keep";
+  onExit: "safe" | "keep" | "relinquish";
 }
 
 /** What a counter adds up. */
@@ -100,6 +104,8 @@ export interface Point {
   needsDaemon?: boolean;
   /** The device itself makes it safe if this process dies. */
   guarded?: boolean;
+  /** Its device keeps a command for each party. This says where ours is, which must be taken back when we let the point go. */
+  commandSlot?: string;
   /** It carries a heartbeat, which would overwrite anything else that was set. */
   beats?: boolean;
   /** What it is computed from. */

@@ -17,7 +17,7 @@ export const NOT_ITS_OWN = /^(?:profiles|logs|control\.sock|before-restore-[^/]*
 /** Files that are half written, and earlier backups. */
 const PASSING = /^(?:pending\/|memories\/)?[^/]*\.new$|^[^/]*\.(?:tar\.gz|tgz)$/;
 const KNOWN =
-  /^(?:config\.yaml|state\.db|(?:stop|lockouts|leases)\.latch|SOUL\.md|AGENTS\.md|(?:memories|pending)\/[^/]+\.md|(?:templates|rules|tasks|tests)\/[^/.][^/]*\.ya?ml)$/;
+  /^(?:config\.yaml|state\.db|(?:stop|lockouts|leases)\.latch|SOUL\.md|AGENTS\.md|certificates\/[^/]+\.crt|(?:memories|pending)\/[^/]+\.md|(?:templates|rules|tasks|tests)\/[^/.][^/]*\.ya?ml)$/;
 /** In the folders whose files users name, nothing else tells. */
 const KEY_FILE = /(?:^|\/)(?:\.env[^/]*|id_\w+)$|\.(?:key|pem|p12|pfx)$/;
 /** Links are followed, so this ends one that leads in a circle. */

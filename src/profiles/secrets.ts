@@ -56,10 +56,19 @@ export function withoutSecrets(source: string, template?: string): Cleaned | und
     const variable = isNumber(found) ? `\${${name}}` : `"\${${name}}"`;
     cuts.push({ from, to: from + source.slice(from, to).trimEnd().length, text: variable });
   }
-  const text = cuts
+  const text = withCuts(source, cuts);
+  return { text, values, variables: [...new Set(text.match(/(?<=\$\{)\w+(?=\})/g))] };
+}
+
+/** The same text but for the secrets in its comments, such as a password that was commented out. */
+export function withoutCommentedSecrets(source: string): string {
+  return withCuts(source, commentCuts(source, parseYaml(source)));
+}
+
+function withCuts(source: string, cuts: ReturnType<typeof commentCuts>): string {
+  return cuts
     .sort((a, b) => b.from - a.from)
     .reduce((rest, cut) => rest.slice(0, cut.from) + cut.text + rest.slice(cut.to), source);
-  return { text, values, variables: [...new Set(text.match(/(?<=\$\{)\w+(?=\})/g))] };
 }
 
 interface Found {

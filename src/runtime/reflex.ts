@@ -32,6 +32,9 @@ const MOVE_WAIT_MS = 2000;
 /** Leaves time to save the audit within the 5 s that an exit may take. */
 const EXIT_WAIT_MS = 4000;
 
+/** What is left of those for the commands that are taken back. */
+const GIVE_BACK_MS = 400;
+
 export function exitValue({ write }: Point): Value | undefined {
   return write?.onExit === "safe" ? write.safe : undefined;
 }
@@ -80,6 +83,8 @@ export class Reflex {
   private stopSweeping: Cancel = () => {};
   /** With no daemon: the one try that the `safe` of each interrupted lease gets. */
   private readonly tries: unknown[] = [];
+  /** Those that an exit gives back to their devices. */
+  private leaving: Point[] = [];
 
   constructor(
     readonly plant: Plant,
@@ -144,6 +149,7 @@ export class Reflex {
     this.heartbeats = new Heartbeats(outputs, services);
     this.alarms = new Alarms(engine, services);
     this.rules = new Rules(engine, this.alarms, services);
+    outputs.relinquisher.isRuled = (point) => this.rules.keeps(point);
     this.ownAlarms = new OwnAlarms({ plant, alarms: this.alarms, devices, stop, manual }, services);
     // A file that was lost isn't written anew before the stop that stands for it is on disk.
     for (const { first } of [lockouts, records.leases, saved]) first.push(stop.latch);
@@ -240,23 +246,19 @@ export class Reflex {
     this.ownAlarms.stop();
     this.manual.close();
     this.stop.close();
+    const { relinquisher } = this.writer;
+    relinquisher.close();
+    this.leaving = relinquisher.owedPoints();
     if (!this.watching) return;
     for (const point of kept === "all" ? [] : plant.points) {
       const value = exitValue(point);
       const level = claims.winner(point.name)?.level;
-      if (value === undefined || (kept === "owned" && (level === "alarm" || level === "manual"))) continue;
-      // Something may have changed it since the last poll, even under a higher claim.
-      claims.forget(point.name);
-      // Had its turn come sooner, this would have undone it.
-      claims.dropUnsafeFallback(point.name);
-      claims.set(point.name, {
-        level: "exit",
-        ground: "exit",
-        owner: "exit",
-        channel: "runtime",
-        value,
-        because: () => say.stopping,
-      });
+      if (kept === "owned" && (level === "alarm" || level === "manual")) continue;
+      // What keeps a machine still goes on doing so with no daemon.
+      const isLockedOut = level === "stop" || level === "interlock" || level === "manual";
+      const isGivenBack = point.commandSlot && value === undefined && point.write?.onExit !== "keep";
+      if (isGivenBack && !isLockedOut && !this.leaving.includes(point)) this.leaving.push(point);
+      if (value !== undefined) this.claimForExit(point, value);
     }
     this.rules.stop();
     this.alarms.stop();
@@ -267,10 +269,43 @@ export class Reflex {
   async secure(): Promise<string[]> {
     const unreached = this.watching ? await this.writer.awaitSafe(this.plant.points, EXIT_WAIT_MS) : [];
     await atMost(this.services.clock, EXIT_WAIT_MS, Promise.all(this.tries));
+    const leaving = this.leaving.filter(({ name }) => this.claims.winner(name)?.level !== "exit");
+    await this.writer.relinquisher.giveBackNow(leaving, GIVE_BACK_MS);
     this.interlocks.close();
     this.watcher.close();
     this.writer.close();
     return unreached;
+  }
+
+  /** For outputs that are about to be left alone. They are held at their exit's value until the result is disposed of. */
+  async holdSafe(points: readonly Point[]): Promise<Disposable> {
+    for (const point of points) {
+      const value = exitValue(point);
+      if (value !== undefined) this.claimForExit(point, value);
+    }
+    for (const point of await this.writer.awaitSafe(points, MOVE_WAIT_MS))
+      this.ownAlarms.raise(`interrupted:${point}`, { point, message: this.services.say.leftOn(point) });
+    const release = () => {
+      for (const { name } of this.gate.isClosed ? [] : points) this.claims.release(name, "exit");
+    };
+    return { [Symbol.dispose]: release };
+  }
+
+  private claimForExit(point: Point, value: Value): void {
+    const { claims } = this;
+    const { say } = this.services;
+    // Something may have changed it since the last poll, even under a higher claim.
+    claims.forget(point.name);
+    // Had its turn come sooner, this would have undone it.
+    claims.dropUnsafeFallback(point.name);
+    claims.set(point.name, {
+      level: "exit",
+      ground: "exit",
+      owner: "exit",
+      channel: "runtime",
+      value,
+      because: () => say.stopping,
+    });
   }
 
   private connect(): void {
@@ -291,14 +326,19 @@ export class Reflex {
     });
   }
 
-  /** Before these points move, and for those of a device that has been disabled. Gives those that didn't get safe. */
-  async endLeases(moving: readonly Point[]): Promise<string[]> {
+  /** Before these points move, and for those of a device that has been disabled. Commands that nobody will look after are taken back. Gives those that didn't get safe. */
+  async endLeases({ moving, config }: BuiltReflex): Promise<string[]> {
     const { plant, claims, devices, leases } = this;
     if (!this.watching) return [];
     const isMeant = (name: string) =>
       moving.some((point) => point.name === name) || devices.isDisabled(plant.find(name)?.device ?? "");
     leases.revoke(leases.affectedBy(isMeant));
     const ending = moving.filter(({ name }) => claims.winner(name)?.level === "fallback");
-    return await this.writer.awaitSafe(ending, MOVE_WAIT_MS);
+    const unreached = await this.writer.awaitSafe(ending, MOVE_WAIT_MS);
+    const commanded = moving.filter(({ commandSlot }) => commandSlot);
+    const slots = new Set(commanded.length > 0 ? config.points.map(({ commandSlot }) => commandSlot) : []);
+    const abandoned = commanded.filter(({ commandSlot }) => !slots.has(commandSlot));
+    await this.writer.relinquisher.giveBackNow(abandoned, MOVE_WAIT_MS);
+    return unreached;
   }
 }

@@ -18,6 +18,7 @@ const KINDS = ["alarm", "rule", "task", "device"] as const;
 
 interface Parts extends ReloadParts {
   work: SiteWork;
+  changedFiles(): Promise<string[]>;
   /** Throws if the restart can't be expected to work. Gives what begins it. */
   prepareRestart(): Promise<(withinMs: number) => void>;
   reload(isDryRun: boolean, forget: readonly string[], call: Call): Promise<Reloaded>;
@@ -69,15 +70,21 @@ export const reloadCommands = [
     name: "restart",
     group: "setup",
     summary: "Hand the plant to the version that is installed now, and leave the outputs as they are",
-    flags: { within: { value: "TIME", help: `how long it has to come up (default ${RESTART_WITHIN})` } },
+    flags: {
+      within: { value: "TIME", help: `how long it has to come up (default ${RESTART_WITHIN})` },
+      reload: { help: "also put in force what has been edited since the last reload" },
+    },
     examples: ["restart", "restart --within 10s"],
-    input: () => z.strictObject({ within: duration("1s", "2m").prefault(RESTART_WITHIN) }),
+    input: () =>
+      z.strictObject({ within: duration("1s", "2m").prefault(RESTART_WITHIN), reload: z.boolean().default(false) }),
     role: "admin",
     byPerson: true,
     needsDaemon: true,
     timeoutMs: null,
     isSlow: true,
-    async run({ within }, { records, prepareRestart }, { caller }) {
+    async run({ within, reload }, { records, prepareRestart, changedFiles, say }, { caller }) {
+      const edited = reload ? [] : await changedFiles();
+      if (edited.length > 0) throw new Failure("changed", say.restartEdited(edited));
       const begin = await prepareRestart();
       void records.audit.note({ ...caller, operation: "restart", status: "done" });
       begin(within);

@@ -179,7 +179,7 @@ export class Site {
     const built = await this.build(config);
     await pace.pause();
     this.admit(config, forget);
-    const unreached = await this.reflex.endLeases(built.reflex.moving);
+    const unreached = await this.reflex.endLeases(built.reflex);
     if (isStopping()) throw new Failure("stopping", this.services.say.stopping);
     // A lock-out may have been taken meanwhile.
     this.admit(config, forget);

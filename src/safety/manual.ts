@@ -85,6 +85,7 @@ export class Manual {
   }
 
   release(point: string, caller: Caller): void {
+    this.parts.outputs.relinquisher.giveBack(point);
     if (!this.taken.has(point)) return;
     void this.parts.audit.note({ ...caller, operation: "auto", point, status: "done" });
     this.services.notices.emit({ event: "manual.released", point, message: this.services.say.manualReleased(point) });

@@ -10,6 +10,7 @@ import { formatValue, holdsValue, isPulse, isResting } from "../plant/values.ts"
 import { wantsWrite } from "./claims.ts";
 import { OutsideChanges } from "./outside-changes.ts";
 import { type OutputParts, Reconciler, type Writer } from "./reconciler.ts";
+import { Relinquisher } from "./relinquish.ts";
 
 /** Some devices show a new value only after their next scan, so a read-back is tried again after these gaps. */
 const READ_BACK = { firstGapMs: 100, gapMs: 400, usualMs: 500 };
@@ -30,6 +31,7 @@ export class Outputs implements Writer {
   readonly written: Emitter<{ point: string; value: Value | undefined }>;
   /** A good sample that no write of ours was in the middle of. */
   readonly seen: Emitter<WritablePoint>;
+  readonly relinquisher: Relinquisher;
   private readonly outputs = new Map<string, Output>();
 
   constructor(
@@ -40,6 +42,7 @@ export class Outputs implements Writer {
     this.undone = new Emitter(services.log);
     this.written = new Emitter(services.log);
     this.seen = new Emitter(services.log);
+    this.relinquisher = new Relinquisher(parts, services);
     parts.claims.changed.on((point) => this.reconciler(point)?.reconcileSoon());
     parts.plant.reconnected.on((device) => {
       for (const { reconciler } of this.outputs.values()) {
@@ -92,6 +95,7 @@ export class Outputs implements Writer {
 
   close(): void {
     this.parts.claims.isEnforced = false;
+    this.relinquisher.close();
     for (const { reconciler } of this.outputs.values()) reconciler.halt();
   }
 
@@ -129,6 +133,7 @@ export class Outputs implements Writer {
     const beforeSend = () => {
       options.beforeSend();
       claims.forget(point.name);
+      this.relinquisher.sending(point.name);
       if (output?.writing) output.changes.overtaken(output.writing.value);
       if (output) output.writing = own;
     };

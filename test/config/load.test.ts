@@ -102,7 +102,7 @@ test.each([
   ["site: { timezone: Mars/Olympus }\n", /^1: site.timezone must be a time zone/],
   ["model: { provider: openai_compatible, name: a }\n", /^1: model.base_url is missing/],
   ["model: { name: a, base_url: 'http://u:hunter2@127.0.0.1' }\n", /^1: model.base_url must be .* no password/],
-  ["devices:\n  a: { driver: bacnet }\n", /^2: devices.a.driver must be .*modbus/],
+  ["devices:\n  a: { driver: profinet }\n", /^2: devices.a.driver must be .*modbus/],
 ])("%j is refused by line", (text, expected) => {
   expect(problemsOf(text)[0]).toMatch(expected);
 });

@@ -27,7 +27,12 @@ test("every file of config/templates is embedded, and loads with only an address
   const files = readdirSync(join(import.meta.dir, "../../config/templates"));
   expect([...BUNDLED_TEMPLATES.keys()].map((name) => `${name}.yaml`).sort()).toEqual(files.sort());
   for (const [template, text] of BUNDLED_TEMPLATES) {
-    const address = text.includes("driver: mcu") ? { port: "/dev/x" } : { url: "rtu:///dev/x" };
+    const addresses = {
+      mcu: { port: "/dev/x" },
+      modbus: { url: "rtu:///dev/x" },
+      snmp: { url: "udp://127.0.0.1:1", community: "x" },
+    };
+    const address = addresses[/^driver: (\w+)/m.exec(text)[1]];
     const { points, warnings } = configOf({ devices: { box: { template, ...address } } });
     expect(points.length).toBeGreaterThan(1);
     expect(points.filter(({ name }) => !name.startsWith("box_"))).toEqual([]);

@@ -127,6 +127,12 @@ test("a bundle that the first box refuses reaches no other, and changes nothing"
     [site({ mqtt: { topic: "plant/gw1" } }), {}, "invalid_config", /mqtt.topic/],
     [site({ mqtt: { deploy_keys: [] } }), {}, "invalid_config", /deploy_keys/],
     [withoutFan, {}, "invalid_config", /fan/],
+    [
+      site({ own: { limit: { initial: 5, write: { min: 0, max: 6 } } } }),
+      {},
+      "invalid_config",
+      /present value of limit/,
+    ],
   ];
   for (const [config, files, code, message] of cases) {
     const refused = await deploy("gw3,gw4", config, files);
@@ -142,6 +148,8 @@ test("a password that is written out, and a bundle that is too large, never leav
   const { error } = await deploy("gw2", site({ mqtt: { username: "gw", password: "hunter2" } }));
   expect(error.message).toContain("mqtt_password");
   expect(error.message).not.toContain("hunter2");
+  const hook = { type: "webhook", url: variable("HOOK"), headers: { Authorization: "Bearer hunter2" } };
+  expect((await deploy("gw2", { ...site(), notifiers: { hook } })).error.message).toContain("headers_authorization");
   const noise = { "rules/noise.yaml": `# ${randomBytes(200_000).toHex()}` };
   expect((await deploy("gw2", site(), noise)).error.code).toBe("too_large");
 });
@@ -162,6 +170,32 @@ test.each([
     expect.objectContaining({ check: "deploy", status: "warn" }),
   );
   await online(5);
+});
+
+test("going back makes safe an output that only the new config drove, and leaves nothing to roll back", async () => {
+  const config = site({ url: `mqtt://127.0.0.1:${await freePort()}` });
+  config.devices.plc.points.heater = { table: "coil", address: 0, write: { safe: "off" } };
+  const deploying = deploy("gw2", { ...config, rules: { heat: { set: "heater", on_when: "temp > 0" } } }, {}, "4s");
+  await until(() => plc.get("coil", 0));
+  expect(outcomes(await deploying)).toEqual({ gw2: "went_back" });
+  expect(Number(await plc.get("coil", 0))).toBe(0);
+  await online(5);
+  expect(outcomes(await rollback("gw2"))).toEqual({ gw2: "not_found" });
+});
+
+test("an MQTT device that says nothing more counts as lost", async () => {
+  const withSensor = (topic) => {
+    const config = site();
+    config.devices.sensor = { driver: "mqtt", points: { level: { topic } } };
+    return config;
+  };
+  expect(outcomes(await deploy("gw4", withSensor("tank")))).toEqual({ gw4: "done" });
+  await until(
+    async () =>
+      (await broker.publish("tank", "5")) ?? (await call("gw4", "read", { points: ["level"] })).result[0].value,
+  );
+  expect(outcomes(await deploy("gw4", withSensor("typo")))).toEqual({ gw4: "went_back" });
+  await deploy("gw4", site());
 });
 
 test("a box that dies in the middle starts on the config from before, and no other gets the new one", async () => {

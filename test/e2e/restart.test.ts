@@ -1,6 +1,6 @@
 import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
-import { rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BINARY, installation } from "../support/binary.ts";
 import { scriptedDevice } from "../support/device.ts";
@@ -52,6 +52,13 @@ test("a version that fails its check is never started, and the daemon goes on", 
   expect(error).toEqual({ code: "verify_failed", message: expect.stringContaining("Illegal instruction") });
   expect((await site.box.json("status")).result).toMatchObject({ pid: site.daemon.child.pid, stop: null });
   expect(site.outputs()).toEqual(RUNNING);
+});
+
+test("an edit that waits for a reload is put in force only if that is asked for", async () => {
+  await using site = await plant();
+  appendFileSync(site.box.home.config, "\n# half done\n");
+  expect((await site.box.json("restart")).error.code).toBe("changed");
+  expect((await site.box.json("restart", "--reload")).exit).toBe(0);
 });
 
 test.each([

@@ -49,6 +49,7 @@ export async function guestInstallation(guest, config, user = "root", folder) {
       isRunning = true;
       await box.logs("ready");
     },
+    configure: (changed) => guest.put(`${home}/config.yaml`, JSON.stringify(changed)),
     signal: (name) => guest.sh(`kill -${name} $(cat ${work}/pid)`),
     /** Gives the exit status. */
     async stop(signal = "TERM") {

@@ -29,7 +29,19 @@ describe.if(hasTools)("a release", () => {
     expect(readdirSync(at("deb")).sort()).toEqual(["DEBIAN", "usr"]);
     expect(await $`${at("deb/usr/bin/hermes-edge")} --version`.text()).toContain(version);
     const licences = readFileSync(at("deb/usr/share/doc/hermes-edge/THIRD-PARTY-LICENSES.txt"), "utf8");
-    for (const name of ["Bun", "zod", "preact", "sqlite-vec", "mqtt-packet"])
+    for (const name of [
+      "Bun",
+      "zod",
+      "preact",
+      "sqlite-vec",
+      "mqtt-packet",
+      "nodemailer",
+      "uplot",
+      "node-opcua-client",
+      "precond",
+      "@bacnet-js/client",
+      "net-snmp",
+    ])
       expect(licences).toMatch(new RegExp(`^${name} \\d`, "m"));
   });
 

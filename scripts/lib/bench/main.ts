@@ -11,6 +11,7 @@ import { pluggablePort } from "../../../test/support/serial.ts";
 import { freePort, until } from "../../../test/support/waiting.ts";
 import { startController } from "./controller.ts";
 import { pointsOf, siteOf, startDaemon } from "./daemon.ts";
+import { measureDrivers } from "./drivers.ts";
 import { observe, quantile, row } from "./figures.ts";
 import { NODE, startNodeRed } from "./node-red.ts";
 import { measureStalls } from "./stalls.ts";
@@ -173,7 +174,7 @@ const PARTS: Record<string, () => Promise<void>> = {
       { most: 2 },
       medianMs([NODE, "-e", "0"]),
     );
-    row("Binary, MiB", statSync(binary).size / 2 ** 20, { most: 100 });
+    row("Binary, MiB", statSync(binary).size / 2 ** 20, { most: 115 });
   },
 
   async scale() {
@@ -202,6 +203,8 @@ const PARTS: Record<string, () => Promise<void>> = {
     row("  CPU against 1,000 points, %", many.cpu, { most: 10 }, few.cpu);
     row("  start against 1,000 points, ms", many.startMs, { most: 10 }, few.startMs);
   },
+
+  drivers: () => measureDrivers(binary, seconds),
 
   stalls: () => measureStalls(binary, broker, values.only),
 

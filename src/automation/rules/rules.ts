@@ -94,6 +94,11 @@ export class Rules {
     return this.rules.has(name);
   }
 
+  /** Whether a maintained rule runs for that point. */
+  keeps(point: string): boolean {
+    return this.started.values().some((rule) => rule instanceof MaintainedRule && rule.config.points.includes(point));
+  }
+
   /** Why a maintained rule wants what it does of that point, or nothing. */
   because(name: string, point: string): string {
     const rule = this.rules.get(name);

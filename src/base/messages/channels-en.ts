@@ -26,7 +26,12 @@ export const channelsEn = {
   restartNeedsRun: "Only a daemon that was started with `hermes-edge run` can restart.",
   restartFailed:
     "The new version didn't come up, so the old one runs again, with the outputs safe. The log says why. `estop-release` lets it go on.",
+  restartEdited: (files: readonly string[]) =>
+    `Edits to ${files.join(", ")} aren't in force, so the daemon goes on as it is. Reload first, or use \`restart --reload\`.`,
   deploy: {
+    movesSetpoints: (points: readonly string[]) =>
+      `The new config doesn't allow the present value of ${points.join(", ")}. Write one that it allows first.`,
+    saidNothing: "It has sent nothing since the deploy. If it speaks rarely, give a longer --watch.",
     unsigned:
       "This isn't signed by a key of mqtt.deploy_keys. Send it with `hermes-edge fleet BOXES deploy FOLDER`, or `rollback`.",
     replayed: "This order is old, or was meant for another box. Send it anew.",

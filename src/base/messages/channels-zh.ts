@@ -24,7 +24,11 @@ export const channelsZh: typeof channelsEn = {
   callbackTooOld: "回调的时间与本机相差超过五分钟。",
   restartNeedsRun: "只有用 `hermes-edge run` 启动的守护进程才能重启。",
   restartFailed: "新版本未能启动，旧版本已重新运行，输出已置于安全值。原因见日志。用 `estop-release` 恢复运行。",
+  restartEdited: (files) =>
+    `对 ${files.join("、")} 的修改尚未生效，守护进程保持原样。请先重载，或使用 \`restart --reload\`。`,
   deploy: {
+    movesSetpoints: (points) => `新配置不允许 ${points.join("、")} 的当前值。请先写入一个允许的值。`,
+    saidNothing: "部署后它没有发送任何数据。如果它很少发送，请加长 --watch。",
     unsigned:
       "它没有 mqtt.deploy_keys 中任何密钥的签名。请用 `hermes-edge fleet BOXES deploy FOLDER` 或 `rollback` 发送。",
     replayed: "这条指令已过期，或是发给另一台设备的。请重新发送。",

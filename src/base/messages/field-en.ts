@@ -73,6 +73,33 @@ export const fieldEn = {
   registerEmpty: "The register holds no value, so the rest of it can't be kept. Nothing was written.",
   wouldReadInvalid: (value: string) => `${value} would make the register read as invalid, so nothing was written.`,
 
+  // OPC UA, BACnet and SNMP. What follows a cause begins with its full stop.
+  client: {
+    unreachable: (url: string, cause: string) => `Can't use ${url}: ${cause}.`,
+    answered: (word: string) => `The device answered: ${word}.`,
+    reports: (status: string) => `The device reports ${status} for it.`,
+    isText: (text: string) => `The device reports the text "${text}". Give the point type: text.`,
+    notOnOrOff: (raw: number) => `The device reports ${raw}, which is neither on nor off. Give on_value and off_value.`,
+    noScalar: "The device has no single number, switch or text there.",
+    misfit: (value: string, type: string) => `${value} doesn't fit the device's type, ${type}. Nothing was written.`,
+    loginRefused: (word: string) =>
+      `it refuses the login (${word}). Check the user name, the passwords and their protocols`,
+    noNamespace: (uri: string) => `The server has no namespace ${uri}.`,
+    noEndpoint: (security: string, offered: string) =>
+      `it offers no security: ${security} that is safe, only ${offered}`,
+    untrusted: (device: string, hasChanged: boolean) =>
+      `its certificate ${hasChanged ? "has CHANGED" : "isn't trusted yet"}. Check it with \`hermes-edge trust ${device}\``,
+    notTrustedThere: (path: string, status: string) =>
+      `it refuses a secure channel${status && ` (${status})`}. Have it trust this box's certificate, ${path}, and check both clocks`,
+    otherDevice: (instance: number) => `the device there isn't instance ${instance}, so it is left alone`,
+    noRoute: (network: number) => `the router has no way to network ${network}`,
+    checkRoute: ". Check network and mac",
+    noSuchOid: (oid: string) =>
+      `The agent has no ${oid}, or hides it from this login. A single value's OID ends in .0.`,
+    checkCommunity: ". An agent is also silent to a wrong community",
+    checkPrivacy: ". An agent may also be silent to a wrong privacy or privacy_password",
+  },
+
   // Boards on a serial port
   portLost: (path: string, cause: string) => `Lost ${path}: ${cause}.`,
   boardSilent: (path: string, ms: number, baud: number) =>

@@ -84,6 +84,28 @@ export const fieldZh: typeof fieldEn = {
   registerEmpty: "寄存器中没有有效值，无法保留其余各位，因此未写入。",
   wouldReadInvalid: (value) => `${value} 会使寄存器读为无效值，因此未写入。`,
 
+  client: {
+    unreachable: (url, cause) => `无法使用 ${url}：${cause}。`,
+    answered: (word) => `设备应答：${word}。`,
+    reports: (status) => `设备报告其状态为 ${status}。`,
+    isText: (text) => `设备返回的是文本“${text}”。请给该点位设置 type: text。`,
+    notOnOrOff: (raw) => `设备返回 ${raw}，既不是开也不是关。请设置 on_value 和 off_value。`,
+    noScalar: "设备在该处没有单个的数值、开关量或文本。",
+    misfit: (value, type) => `${value} 不符合设备的数据类型 ${type}，未写入。`,
+    loginRefused: (word) => `登录被拒绝（${word}）。请检查用户名、密码及其协议`,
+    noNamespace: (uri) => `服务器没有命名空间 ${uri}。`,
+    noEndpoint: (security, offered) => `它不提供安全的 security: ${security}，只有 ${offered}`,
+    untrusted: (device, hasChanged) =>
+      `它的证书${hasChanged ? "已经改变" : "尚未被信任"}。请用 \`hermes-edge trust ${device}\` 核对`,
+    notTrustedThere: (path, status) =>
+      `它拒绝建立安全通道${status && `（${status}）`}。请让它信任本机的证书 ${path}，并检查双方的时钟`,
+    otherDevice: (instance) => `该地址上的设备不是实例 ${instance}，因此不予操作`,
+    noRoute: (network) => `路由器无法到达网络 ${network}`,
+    checkRoute: "。请检查 network 和 mac",
+    noSuchOid: (oid) => `代理没有 ${oid}，或不允许此登录读取。单个值的 OID 以 .0 结尾。`,
+    checkCommunity: "。community 错误时代理也不会应答",
+    checkPrivacy: "。privacy 或 privacy_password 错误时代理也可能不应答",
+  },
   portLost: (path, cause) => `与 ${path} 的连接中断：${cause}。`,
   boardSilent: (path, ms, baud) =>
     `${path} 上的控制板在 ${ms} 毫秒内没有应答。请检查其电源和线缆，并确认其程序的波特率为 ${baud}。`,

@@ -29,6 +29,7 @@ export const reportEn = {
   more: (count: number) => `And ${count} more.`,
   onlyLatest: (count: number) =>
     `There were more than the latest ${count} changes of alarms, or writes, that are listed here.`,
+  alarmsBegin: (time: string) => `The record of alarms reaches back only to ${time}, so earlier ones aren't listed.`,
   auditBegins: (time: string) =>
     `The audit reaches back only to ${time}, so earlier writes and acknowledgements aren't listed.`,
   lastHash: (id: number) => `The audit's last record is number ${id}, with the hash`,

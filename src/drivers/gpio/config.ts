@@ -2,10 +2,10 @@ import * as z from "zod";
 import { flatMapSliced } from "../../base/slices.ts";
 import type { ConfigDocument } from "../../config/document.ts";
 import { namedBlocks, text } from "../../config/fields.ts";
-import { blocksOf, chosen, type Driver } from "../driver.ts";
+import { blocksOf, type Configure, chosen, type Driver } from "../driver.ts";
 import { pollPeriod } from "../poller.ts";
 import type { GpioDeviceConfig } from "./device.ts";
-import { configurePoint, type GpioPoint, isSameLine } from "./point-config.ts";
+import { configurePoint, type GpioPoint, isSameLine, pointSettings } from "./point-config.ts";
 
 /** Keeps a short `poll` from making points stale whenever the box is busy for a moment. */
 const LATE_POLL_MS = 1000;
@@ -19,7 +19,7 @@ export const deviceSettings = z.strictObject({
   points: namedBlocks,
 });
 
-export const configureGpio: Driver = function* (given, document) {
+const configure: Configure = function* (given, document) {
   const configured = yield* flatMapSliced(given, ([name, settings]) => configureDevice(name, settings, document));
   const devices = configured.flatMap(({ device }) => device ?? []);
   checkSharedLines(
@@ -32,6 +32,8 @@ export const configureGpio: Driver = function* (given, document) {
       (await import("./device.ts")).openDevices(chosen(devices, options), plant, services),
   };
 };
+
+export const gpio: Driver = { configure, schemas: () => ({ device: deviceSettings, point: pointSettings }) };
 
 export function configureDevice(
   name: string,

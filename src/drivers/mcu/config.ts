@@ -5,10 +5,10 @@ import type { ConfigDocument, Path } from "../../config/document.ts";
 import { duration, namedBlocks, text } from "../../config/fields.ts";
 import { baudRate, portPath } from "../../links/wire.ts";
 import type { Value } from "../../plant/point.ts";
-import { blocksOf, type CustomOp, chosen, type Driver } from "../driver.ts";
+import { blocksOf, type Configure, type CustomOp, chosen, type Driver } from "../driver.ts";
 import { pollPeriod } from "../poller.ts";
 import type { McuDeviceConfig } from "./device.ts";
-import { configurePoint, type McuPoint } from "./point-config.ts";
+import { configurePoint, type McuPoint, pointSettings } from "./point-config.ts";
 
 export const deviceSettings = z.strictObject({
   driver: z.literal("mcu"),
@@ -24,7 +24,7 @@ export const deviceSettings = z.strictObject({
   ops: namedBlocks,
 });
 
-export const configureMcu: Driver = function* (given, document) {
+const configure: Configure = function* (given, document) {
   const configured = yield* flatMapSliced(given, ([name, settings]) => configureDevice(name, settings, document));
   const devices = configured.flatMap(({ device }) => device ?? []);
   return {
@@ -37,6 +37,8 @@ export const configureMcu: Driver = function* (given, document) {
     },
   };
 };
+
+export const mcu: Driver = { configure, schemas: () => ({ device: deviceSettings, point: pointSettings }) };
 
 function configureDevice(
   name: string,

@@ -5,11 +5,11 @@ import { duration, namedBlocks, scalar, text } from "../../config/fields.ts";
 import { endpointName } from "../../links/wire.ts";
 import { configuredValue } from "../../plant/config.ts";
 import type { Point } from "../../plant/point.ts";
-import { blocksOf, chosen, type Driver, type Heartbeat } from "../driver.ts";
+import { blocksOf, type Configure, chosen, type Driver, type Heartbeat } from "../driver.ts";
 import { pollPeriod } from "../poller.ts";
 import type { ModbusDeviceConfig } from "./device.ts";
 import { holdsBits, MAX_READ_REGISTERS, MAX_WRITE_REGISTERS } from "./layout.ts";
-import { configurePoint, type ModbusPoint } from "./point-config.ts";
+import { configurePoint, type ModbusPoint, pointSettings } from "./point-config.ts";
 import { busAddress, urlOf } from "./url.ts";
 
 export const deviceSettings = z.strictObject({
@@ -35,7 +35,7 @@ export const deviceSettings = z.strictObject({
 
 type Settings = z.output<typeof deviceSettings>;
 
-export const configureModbus: Driver = function* (given, document) {
+const configure: Configure = function* (given, document) {
   const parsed = new Map<string, Settings | undefined>();
   for (const [name, own] of given) {
     parsed.set(name, document.parse(deviceSettings, own, ["devices", name]));
@@ -76,6 +76,8 @@ export const configureModbus: Driver = function* (given, document) {
       (await import("./device.ts")).openDevices(chosen(devices, options), plant, services, options.dial),
   };
 };
+
+export const modbus: Driver = { configure, schemas: () => ({ device: deviceSettings, point: pointSettings }) };
 
 function deviceOf(name: string, settings: Settings, points: ModbusPoint[]): ModbusDeviceConfig {
   return {

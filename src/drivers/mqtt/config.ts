@@ -4,9 +4,9 @@ import { isRecord } from "../../base/text.ts";
 import type { ConfigDocument } from "../../config/document.ts";
 import { duration, namedBlocks } from "../../config/fields.ts";
 import { brokerOf, brokerSettings, topicName } from "../../links/mqtt/broker.ts";
-import { chosen, type Driver } from "../driver.ts";
+import { type Configure, chosen, type Driver } from "../driver.ts";
 import type { MqttDeviceConfig } from "./device.ts";
-import { blockAsTyped, configurePoint, render, staleAfter, template, topics } from "./point-config.ts";
+import { blockAsTyped, configurePoint, pointSettings, render, staleAfter, template, topics } from "./point-config.ts";
 
 export const deviceSettings = brokerSettings.extend({
   driver: z.literal("mqtt"),
@@ -36,7 +36,7 @@ export function withSiteBroker(
   return Object.fromEntries(Object.entries(devices).map(([name, block]) => [name, filled(name, block)]));
 }
 
-export const configureMqttDevices: Driver = function* (given, document) {
+const configure: Configure = function* (given, document) {
   const devices: MqttDeviceConfig[] = [];
   for (const [name, block] of given) {
     const device = yield* configureDevice(name, block, document);
@@ -52,6 +52,8 @@ export const configureMqttDevices: Driver = function* (given, document) {
     },
   };
 };
+
+export const mqtt: Driver = { configure, schemas: () => ({ device: deviceSettings, point: pointSettings }) };
 
 function* configureDevice(
   name: string,

@@ -3,9 +3,12 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { replaceFile, rewriteFile } from "../../base/files.ts";
-import { parseJson } from "../../base/text.ts";
+import { flatMapSliced, type Sliced } from "../../base/slices.ts";
+import { canonicalJson, parseJson } from "../../base/text.ts";
 import type { Home } from "../../config/home.ts";
 import { loadTextFile } from "../../config/text-file.ts";
+import { commonPointSettings } from "../../plant/config.ts";
+import { isVirtual, type Point } from "../../plant/point.ts";
 import type { Renamable, SiteConfig } from "../config.ts";
 import { DEPLOYED_FILE } from "./order.ts";
 
@@ -61,4 +64,23 @@ export async function undoUnfinished(home: Home): Promise<Change | undefined> {
   const unfinished = await readChange(home.deployOnTrial);
   if (unfinished) await replaceFiles(home, unfinished.after, unfinished.before);
   return unfinished;
+}
+
+/** These say what a point's value means, and not where it is. */
+const MEANING = [...Object.keys(commonPointSettings.shape), "poll", "scale", "offset", "states", "invalid"];
+
+/** The outputs that the next config doesn't have, or has at another place. */
+export function* abandonedBy(running: SiteConfig, next: SiteConfig): Sliced<Point[]> {
+  const placeIn = ({ prints }: SiteConfig, name: string) => {
+    const keys = Object.entries(JSON.parse(prints.points.get(name) ?? "{}"));
+    return canonicalJson(Object.fromEntries(keys.filter(([key]) => !MEANING.includes(key))));
+  };
+  const kept = new Set(
+    yield* flatMapSliced(next.points, ({ name, was = name, write }) =>
+      write ? [name, was].map((known) => known + placeIn(next, name)) : [],
+    ),
+  );
+  return yield* flatMapSliced(running.points, (point) =>
+    point.write && !isVirtual(point) && !kept.has(point.name + placeIn(running, point.name)) ? point : [],
+  );
 }

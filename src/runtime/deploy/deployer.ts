@@ -12,9 +12,10 @@ import { loadTextFile } from "../../config/text-file.ts";
 import { RUNTIME } from "../../safety/stop.ts";
 import type { SiteConfig } from "../config.ts";
 import type { Apply } from "../reload.ts";
+import { lossesOf } from "../renames.ts";
 import type { Host, Site } from "../site.ts";
 import { describeTests, testsOf } from "../site-tests.ts";
-import { type Change, type Files, readChange, renameBack, renamesOf, replaceFiles } from "./change.ts";
+import { abandonedBy, type Change, type Files, readChange, renameBack, renamesOf, replaceFiles } from "./change.ts";
 import { type Deployed, LAST_DEPLOY_KEY, type LastDeploy, lastDeployIn } from "./commands.ts";
 import { DEPLOYED_FILE, type Order, openOrder, type Signed, unpack } from "./order.ts";
 
@@ -69,7 +70,9 @@ export class Deployer {
     const { bundle, key } = this.admit(signed);
     if (bundle) throw new Failure("invalid_arguments", say.deploy.noRollback);
     return await this.inTurn(async (apply) => {
-      const change = await readChange(home.deployed);
+      // After one that went back by itself, the record is of the deploy before that, which nobody means.
+      const { state = "done" } = lastDeployIn(this.site.records.saved) ?? {};
+      const change = state === "went_back" ? undefined : await readChange(home.deployed);
       if (!change) throw new Failure("not_found", say.deploy.nothingToUndo);
       await this.goBack(change, apply, () => this.move(home.deployed, home.deployOnTrial));
       const { hash } = this.site.config();
@@ -122,6 +125,8 @@ export class Deployer {
     if (!next.mqtt?.deployKeys.length) throw new Failure("invalid_config", say.deploy.locksOut);
     if (from !== to) throw new Failure("invalid_config", say.deploy.movesTopic(from ?? "", to ?? ""));
     this.site.admit(next, []);
+    const moved = lossesOf(undefined, next, this.site.records.saved, say).map(({ setpoint = "" }) => setpoint);
+    if (moved.length > 0) throw new Failure("invalid_config", say.deploy.movesSetpoints(moved));
 
     const all = withFiles({ ...running.texts, ...(await testsOf(home)) }, after);
     const tests = Object.fromEntries(Object.entries(all).filter(([file]) => file.startsWith("tests/")));
@@ -142,14 +147,23 @@ export class Deployer {
     const { home } = this.host;
     await replaceFile(home.deployOnTrial, JSON.stringify(change));
     try {
-      await replaceFiles(home, change.before, change.after);
-      await apply(next);
+      // What no deploy has brought is somebody's own work, and is saved.
+      const known = Object.entries(change.before).filter(([file]) => change.broughtBefore.includes(file));
+      await replaceFiles(home, Object.fromEntries(known), change.after);
+      await this.applySafely(next, apply);
     } catch (error) {
       await replaceFiles(home, change.after, change.before);
       await rm(home.deployOnTrial);
       throw error;
     }
     this.site.reflex.alarms.report("config:refused", undefined);
+  }
+
+  /** Nobody stands by to read that an output is no longer driven, so it goes safe while it still can be reached. */
+  private async applySafely(next: SiteConfig, apply: Apply): Promise<void> {
+    const abandoned = await this.host.pace.run(abandonedBy(this.site.config(), next));
+    using _held = await this.site.reflex.holdSafe(abandoned);
+    await apply(next);
   }
 
   /** The devices of the next config that answer now, by their own name or by that of one of their points. */
@@ -162,15 +176,18 @@ export class Deployer {
     return watched;
   }
 
-  /** What it had and has no longer, if anything. A device that is still to say its first word has no error. */
-  private loss(watched: ReadonlySet<string>): string | undefined {
+  /** What it had and has no longer, if anything. A device has until the end to say its first word. */
+  private loss(watched: ReadonlySet<string>, isEnd: boolean): string | undefined {
     const { channels, reflex } = this.site;
     const { say } = this.services;
     if (!channels.isConnected) return say.deploy.lostBroker;
     const lost = reflex.devices
       .health()
-      .find(({ name, online, error }) => watched.has(name) && !online && error && !reflex.devices.isDisabled(name));
-    return lost && say.deviceLost(lost.name, lost.error ?? "");
+      .find(
+        ({ name, online, error }) =>
+          watched.has(name) && !online && (error || isEnd) && !reflex.devices.isDisabled(name),
+      );
+    return lost && say.deviceLost(lost.name, lost.error ?? say.deploy.saidNothing);
   }
 
   /** Never throws. If the process ends meanwhile, the next start goes back. */
@@ -181,10 +198,11 @@ export class Deployer {
     const startedMs = clock.monotonic();
     let wellAtMs = startedMs;
     let loss: string | undefined;
-    while (clock.monotonic() - startedMs < forMs && clock.monotonic() - wellAtMs < GONE_MS) {
+    for (let isEnd = false; !isEnd && clock.monotonic() - wellAtMs < GONE_MS; ) {
       await sleep(clock, LOOK_EVERY_MS);
       if (isStopping()) return;
-      loss = this.loss(devices);
+      isEnd = clock.monotonic() - startedMs >= forMs;
+      loss = this.loss(devices, isEnd);
       if (!loss) wellAtMs = clock.monotonic();
     }
     const conclude = async (apply: Apply) => {
@@ -214,7 +232,7 @@ export class Deployer {
     this.site.admit(former, []);
     await begin?.();
     await replaceFiles(home, change.after, change.before);
-    await apply(former);
+    await this.applySafely(former, apply);
     await this.site.records.whyUnsaved();
     await rm(home.deployOnTrial);
   }

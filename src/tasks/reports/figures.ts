@@ -62,7 +62,10 @@ export async function figuresOf(
     const read = await history.read(point.name, atMs, Math.min(toMs, atMs + READ_AT_ONCE_MS), history.stepMs);
     const pieces = read.filter(({ time }) => time > readUntilMs);
     readUntilMs = pieces.at(-1)?.time ?? readUntilMs;
-    await inSlices(tally.addAll(pieces, ({ time }) => (time < fineFromMs ? HOUR_MS : history.stepMs)));
+    // A row from when `history.step` was longer tells that by its seconds.
+    const fineMs = (seconds: number) =>
+      seconds * 1000 > history.stepMs + 1000 ? Math.round(seconds) * 1000 : history.stepMs;
+    await inSlices(tally.addAll(pieces, ({ time, seconds }) => (time < fineFromMs ? HOUR_MS : fineMs(seconds))));
     if (countsUp(point)) for (const reading of await readingsOf(point, pieces)) readings.push(reading);
   }
   tally.noteGapUntil(toMs);
@@ -99,7 +102,8 @@ class Tally {
     const [fromMs = 0, toMs = 0] = [this.edges[0], this.edges.at(-1)];
     for (const piece of pieces) {
       const endMs = piece.time + lengthOf(piece);
-      if (endMs > fromMs) this.add(piece, { fromMs: Math.max(fromMs, piece.time), toMs: Math.min(toMs, endMs) });
+      const within = { fromMs: Math.max(fromMs, piece.time), toMs: Math.min(toMs, endMs) };
+      if (endMs > fromMs) this.add(piece, within, (lengthOf(piece) - (within.toMs - within.fromMs)) / 1000);
       if (endMs > fromMs && lengthOf(piece) >= HOUR_MS) this.figures.hourlyUntilMs = Math.min(toMs, endMs);
       yield;
     }
@@ -109,8 +113,8 @@ class Tally {
     if (toMs > this.seenUntilMs) this.noteGap({ fromMs: this.seenUntilMs, toMs }, (toMs - this.seenUntilMs) / 1000);
   }
 
-  /** An hourly figure stands in each shorter step that it covers. */
-  private add(piece: Rollup, stretch: Stretch): void {
+  /** An hourly figure stands in each shorter step that it covers. `outsideS` of it lie beyond the report's ends. */
+  private add(piece: Rollup, stretch: Stretch, outsideS: number): void {
     const { edges, figures } = this;
     while ((edges[this.row + 1] ?? Infinity) <= stretch.fromMs) this.row++;
     for (let at = this.row; at < figures.rows.length && (edges[at] ?? 0) < stretch.toMs; at++) {
@@ -122,7 +126,7 @@ class Tally {
     const missingS = (stretch.toMs - stretch.fromMs) / 1000 - piece.seconds;
     if (missingS > SLACK_S) this.noteGap(stretch, missingS);
     this.seenUntilMs = stretch.toMs;
-    for (const limit of figures.limits) this.judge(piece, stretch, limit);
+    for (const limit of figures.limits) this.judge(piece, stretch, outsideS, limit);
   }
 
   private noteGap(stretch: Stretch, missingS: number): void {
@@ -131,18 +135,18 @@ class Tally {
     else Object.assign(last, { toMs: stretch.toMs, missingS: last.missingS + missingS });
   }
 
-  private judge({ min, max, seconds }: Rollup, stretch: Stretch, limit: Limit): void {
+  private judge({ min, max, seconds }: Rollup, stretch: Stretch, outsideS: number, limit: Limit): void {
     const isAbove = limit.kind === "above";
     const isBeyond = (value: number) => (isAbove ? value > limit.value : value < limit.value);
     const [worst, best] = isAbove ? [max, min] : [min, max];
     if (!isBeyond(worst)) return;
     const { excursions, limits } = this.figures;
-    const open = excursions.slice(-2 * limits.length).find((one) => one.limit === limit && one.toMs === stretch.fromMs);
+    const open = excursions.slice(-2 * limits.length).find((one) => one.limit === limit && one.toMs >= stretch.fromMs);
     const excursion = open ?? { ...stretch, limit, worst, leastS: 0, mostS: 0 };
     if (!open) excursions.push(excursion);
     excursion.toMs = stretch.toMs;
     excursion.worst = (isAbove ? Math.max : Math.min)(excursion.worst, worst);
-    excursion.mostS += seconds;
-    if (isBeyond(best)) excursion.leastS += seconds;
+    excursion.mostS += outsideS > 0 ? Math.min(seconds, (stretch.toMs - stretch.fromMs) / 1000) : seconds;
+    if (isBeyond(best)) excursion.leastS += Math.max(0, seconds - outsideS);
   }
 }

@@ -6,7 +6,7 @@ import { givenName } from "../../base/name.ts";
 import { inSlices } from "../../base/slices.ts";
 import { listing } from "../../base/style.ts";
 import { clip } from "../../base/text.ts";
-import { moment } from "../../config/fields.ts";
+import { beginsWithDate, moment } from "../../config/fields.ts";
 import type { ReportParts } from "./reports.ts";
 
 /** It counts as a large request, whatever its period. */
@@ -19,12 +19,12 @@ function siteMoment() {
   const onSite = z
     .string()
     .regex(/^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?$/)
+    .refine(beginsWithDate)
     .transform((given) => Date.parse(`${given.replace(/^.{10}$/, "$& 00:00")}Z`))
     .pipe(z.number())
     .transform((shownMs) => (_nowMs: number, timezone?: string) => wallTimeOf(shownMs, timezone));
-  return z
-    .union([onSite, moment], { error: "must be a duration such as 30d, or a date such as 2026-03-01" })
-    .optional();
+  const error = "must be a duration such as 30d, or a date such as 2026-03-01";
+  return z.union([onSite, moment], { error }).optional();
 }
 
 export const reportCommands = [

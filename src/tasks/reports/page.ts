@@ -27,6 +27,8 @@ export interface Report {
   /** Whether there are more alarms or writes than are listed. */
   isCut: boolean;
   /** The oldest record that the audit still has, and its last. */
+  /** Set if older raises have been dropped. */
+  journalFromMs?: number;
   audit: { first?: AuditRecord; last?: AuditRecord };
 }
 
@@ -82,7 +84,7 @@ export class Page {
 
   *html(): Sliced<string> {
     const { words, say } = this;
-    const { title, site, timezone, madeMs, edges, figures, audit } = this.report;
+    const { title, site, timezone, madeMs, edges, figures, audit, journalFromMs = 0 } = this.report;
     const hourlyUntilMs = Math.max(...figures.map((one) => one.hourlyUntilMs ?? 0));
     const isAuditCut = audit.first && audit.first.id > 1 && Date.parse(audit.first.time) > (edges[0] ?? 0);
     const sections = yield* flatMapSliced(figures, (one) => this.section(one));
@@ -106,6 +108,7 @@ export class Page {
       tag("h2", words.writes),
       this.list(words.writeHeads, this.report.writes, (write) => this.writeCells(write)),
       this.report.isCut ? tag("p", words.onlyLatest(MAX_LISTED)) : "",
+      journalFromMs > (edges[0] ?? 0) ? tag("p", words.alarmsBegin(this.stamp(journalFromMs))) : "",
       isAuditCut ? tag("p", words.auditBegins(this.stamp(Date.parse(audit.first?.time ?? "")))) : "",
       tag("h2", words.readings),
       tableOf(

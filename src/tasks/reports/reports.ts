@@ -75,16 +75,30 @@ export async function gather(
     });
   const figures = [];
   for (const name of report.points) figures.push(await figuresOf(plant.point(name), limitsOf(name), edges, history));
-  const [raised, writes, [first], [last]] = await Promise.all([
+  const [journalFromMs, raised, writes, [first], [last]] = await Promise.all([
+    parts.journal.cutBeforeMs(),
     alarmsIn(own, stretch, parts),
-    audit.writesTo(report.points, stretch, MAX_LISTED),
+    audit.writesTo(
+      report.points.flatMap((name) => [name, plant.point(name).was ?? name]),
+      stretch,
+      MAX_LISTED,
+    ),
     audit.page({ after: 0, limit: 1 }),
     audit.page({ limit: 1 }),
   ]);
   const about = { title: report.title ?? report.name, site: site.name, timezone: site.timezone, madeMs: clock.now() };
   const isCut = raised.isCut || writes.length === MAX_LISTED;
   return new Page(
-    { ...about, edges, figures, alarms: raised.alarms, writes: writes.reverse(), isCut, audit: { first, last } },
+    {
+      ...about,
+      edges,
+      figures,
+      alarms: raised.alarms,
+      writes: writes.reverse(),
+      isCut,
+      journalFromMs,
+      audit: { first, last },
+    },
     say,
   );
 }
@@ -93,9 +107,11 @@ export async function gather(
 async function alarmsIn(configs: readonly AlarmConfig[], stretch: Stretch, { journal, audit }: ReportParts) {
   const names = configs.map(({ name }) => name);
   const changes = (await journal.changes(names, stretch, MAX_LISTED)).reverse();
-  const acknowledgements = await audit.acknowledgements(names, stretch.fromMs, 4 * MAX_LISTED);
+  // The audit keeps the name that a thing had at the time.
+  const everyName = configs.flatMap(({ name, was = name }) => [name, was]);
+  const acknowledgements = await audit.acknowledgements(everyName, stretch.fromMs, 4 * MAX_LISTED);
   const alarms: Report["alarms"] = [];
-  for (const { name, message } of configs) {
+  for (const { name, was = name, message } of configs) {
     const own = changes.filter(({ alarm }) => alarm === name);
     const raises: { raisedMs?: number }[] = own.flatMap(({ event, time }) =>
       event === "raised" ? { raisedMs: time } : [],
@@ -104,7 +120,9 @@ async function alarmsIn(configs: readonly AlarmConfig[], stretch: Stretch, { jou
     for (const [at, { raisedMs }] of raises.entries()) {
       const isOfIt = (wallMs: number) => wallMs >= (raisedMs ?? 0) && wallMs < (raises[at + 1]?.raisedMs ?? Infinity);
       const clearedMs = own.find(({ event, time }) => event === "cleared" && isOfIt(time))?.time;
-      const acknowledged = acknowledgements.find((one) => one.arguments?.name === name && isOfIt(Date.parse(one.time)));
+      const acknowledged = acknowledgements.find(
+        (one) => [name, was].includes(String(one.arguments?.name)) && isOfIt(Date.parse(one.time)),
+      );
       alarms.push({ name, message: message.includes("{{") ? "" : message, raisedMs, clearedMs, acknowledged });
     }
   }
@@ -124,7 +142,8 @@ export class Schedules {
   start(): void {
     const { parts, services } = this;
     this.stop();
-    this.problems.clear();
+    for (const name of this.problems.keys())
+      if (!parts.config().reports.some((report) => report.name === name)) this.problems.delete(name);
     this.disarms = parts.config().reports.flatMap((report) => {
       if (!report.trigger) return [];
       const key = SAVED_PREFIX + report.name;
