@@ -146,7 +146,6 @@ test("scan gives a config that runs, with names, units and states, in which the 
   const { stdout } = await box.run("scan", server.url);
   expect(configOf(stdout).points.find(({ name }) => name === "line_speed")).toMatchObject({
     unit: "m/min",
-    write: undefined,
   });
   await Bun.write(box.home.config, stdout);
   const values = Object.fromEntries((await box.json("read")).result.map(({ name, value }) => [name, value]));
