@@ -2,20 +2,33 @@ import * as z from "zod";
 import { localStamp } from "../base/calendar.ts";
 import { isoTime } from "../base/clock.ts";
 import { messageOf } from "../base/errors.ts";
+import type { Notice } from "../base/events.ts";
 import { type Action, operation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
-import type { StoredEvent } from "../outbox/outbox.ts";
 import { boundsOf, stretchFields } from "../plant/history/operations.ts";
 import type { Statement } from "../store/protocol.ts";
-import type { Saved } from "../store/saved.ts";
+import type { Rows, Saved } from "../store/saved.ts";
 import type { Store } from "../store/store.ts";
 import type { Alarms } from "./alarms/alarms.ts";
 
 const MAX_ROWS = 50_000;
 const MAX_TOLD = 6;
 
-const ADD = `INSERT INTO alarm_log (time, alarm, event)
-  SELECT ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM events WHERE seq = ?)`;
+const PRUNE_EVERY = 1000;
+
+/** A job that timed out may have landed, so what reaches up to the table's last row is left out. */
+const ADD = `INSERT INTO alarm_log (time, alarm, event) SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?1)
+  WHERE key > coalesce((SELECT max(key) FROM json_each(?1)
+    WHERE value = (SELECT json_array(time, alarm, event) FROM alarm_log ORDER BY id DESC LIMIT 1)), -1) ORDER BY key`;
+/** The alarms with the most rows give way, so that one which chatters can't push out the others' past. A mark stays. */
+const OLDEST = `SELECT id FROM (SELECT id, row_number() OVER (PARTITION BY alarm ORDER BY id DESC) AS nth FROM alarm_log)
+  ORDER BY nth DESC, id LIMIT max(0, (SELECT count(*) FROM alarm_log) - ${MAX_ROWS})`;
+const PRUNE: Statement[] = [
+  [`UPDATE alarm_log SET event = 'cut' WHERE (SELECT max(id) FROM alarm_log) > ${MAX_ROWS} AND id IN (${OLDEST})`],
+  [
+    "DELETE FROM alarm_log WHERE event = 'cut' AND id NOT IN (SELECT max(id) FROM alarm_log WHERE event = 'cut' GROUP BY alarm)",
+  ],
+];
 /** A raise that no clear follows counts up to the end of the stretch. */
 const OCCURRENCES = `
   SELECT alarm, sum(time >= ?2) AS times, max(time) AS lastMs, sum(min(ended, ?3) - max(time, ?2)) AS activeMs
@@ -32,57 +45,75 @@ export interface Occurrences {
 
 /** When each alarm raised and cleared. */
 export class Journal {
+  private readonly unsaved: [time: number, alarm: string, event: string][] = [];
+  private sincePruning = 0;
+
   constructor(
     private readonly store: Store,
     private readonly saved: Saved,
     private readonly services: Services,
   ) {}
 
-  /** They go into the event's transaction, and add nothing if that is run again. */
-  rowsOf({ event, alarm, seq, time }: StoredEvent): Statement[] {
-    if (!alarm || (event !== "alarm.raised" && event !== "alarm.cleared")) return [];
-    return [
-      [ADD, Date.parse(time), alarm, event.slice("alarm.".length), seq],
-      ["DELETE FROM alarm_log WHERE id <= (SELECT max(id) FROM alarm_log) - ?", MAX_ROWS],
-    ];
+  /** It goes into the transaction of its event, if that `isStored`, and else to the disk within the minute. */
+  add({ event, alarm }: Notice, isStored: boolean): void {
+    if (!alarm || (event !== "alarm.raised" && event !== "alarm.cleared")) return;
+    if (this.unsaved.length < MAX_ROWS)
+      this.unsaved.push([this.services.clock.now(), alarm, event.slice("alarm.".length)]);
+    this.saved[isStored ? "owe" : "oweSoon"]("journal", () => this.rows());
   }
 
   rename(from: string, to: string): void {
-    this.saved
-      .settled()
+    this.settled()
       .then(() => this.store.run([["UPDATE alarm_log SET alarm = ? WHERE alarm = ?", to, from]]))
       .catch((error) => this.services.log.warn("journal.lost", { alarm: to, error: messageOf(error) }));
   }
 
-  /** Undefined unless the oldest have been dropped. */
-  async cutBeforeMs(): Promise<number | undefined> {
-    const [first] = await this.store.run<{ id: number; time: number }>([
-      ["SELECT id, time FROM alarm_log ORDER BY id LIMIT 1"],
-    ]);
-    return first && first.id > 1 ? first.time : undefined;
+  /** Undefined unless the oldest of one of them have been dropped. */
+  async cutBeforeMs(alarms: readonly string[]): Promise<number | undefined> {
+    const sql =
+      "SELECT max(time) AS time FROM alarm_log WHERE event = 'cut' AND alarm IN (SELECT value FROM json_each(?))";
+    return (await this.store.run<{ time: number | null }>([[sql, JSON.stringify(alarms)]]))[0]?.time ?? undefined;
   }
 
   /** Whether the alarm was active then. */
   async wasActive(alarm: string, wallMs: number): Promise<boolean> {
-    await this.saved.settled();
+    await this.settled();
     const sql = "SELECT event FROM alarm_log WHERE alarm = ? AND time <= ? ORDER BY id DESC LIMIT 1";
     return (await this.store.run<{ event: string }>([[sql, alarm, wallMs]]))[0]?.event === "raised";
   }
 
   /** Of one alarm or of all, the most frequent first. */
   async occurrences(alarm: string | undefined, fromMs: number, toMs: number): Promise<Occurrences[]> {
-    await this.saved.settled();
+    await this.settled();
     return await this.store.run([[OCCURRENCES, alarm ?? null, fromMs, toMs]]);
   }
 
   /** The latest first. */
   async changes(alarms: readonly string[], { fromMs, toMs }: { fromMs: number; toMs: number }, limit: number) {
-    await this.saved.settled();
+    await this.settled();
     const sql = `SELECT time, alarm, event FROM alarm_log
-      WHERE time >= ? AND time < ? AND alarm IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?`;
+      WHERE time >= ? AND time < ? AND event != 'cut' AND alarm IN (SELECT value FROM json_each(?)) ORDER BY id DESC LIMIT ?`;
     return await this.store.run<{ time: number; alarm: string; event: "raised" | "cleared" }>([
       [sql, fromMs, toMs, JSON.stringify(alarms), limit],
     ]);
+  }
+
+  private settled(): Promise<unknown> {
+    if (this.unsaved.length > 0) this.saved.hurry();
+    return this.saved.settled();
+  }
+
+  private rows(): Rows {
+    const count = this.unsaved.length;
+    const ended = (problem: string | undefined) => {
+      if (problem !== undefined) return;
+      this.unsaved.splice(0, count);
+      this.sincePruning += count;
+      if (this.sincePruning < PRUNE_EVERY) return;
+      this.sincePruning = 0;
+      this.store.run(PRUNE).catch(() => {});
+    };
+    return { statements: [[ADD, JSON.stringify(this.unsaved)]], ended };
   }
 }
 

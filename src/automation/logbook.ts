@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isoTime } from "../base/clock.ts";
 import { commandsOn, limitFlag } from "../base/command.ts";
+import { Damper } from "../base/damper.ts";
 import { Failure, messageOf } from "../base/errors.ts";
 import { Emitter } from "../base/events.ts";
 import { type Action, type Caller, operation, type Rollout, rolloutFor } from "../base/operation.ts";
@@ -21,6 +22,8 @@ const MAX_TEXT_CHARS = 2000;
 /** What people, the agent, alarms and rules note down. */
 export class Logbook {
   readonly added: Emitter<LogEntry>;
+  /** By author: the notes of steps. */
+  readonly routine: Damper<{ who: string; text: string }>;
 
   constructor(
     private readonly store: Store,
@@ -28,6 +31,7 @@ export class Logbook {
     private readonly services: Services,
   ) {
     this.added = new Emitter(services.log);
+    this.routine = new Damper(services.clock, ({ who, text }, skipped) => this.keep(who, text, skipped));
   }
 
   /** Durable on return; throws otherwise. */
@@ -45,16 +49,22 @@ export class Logbook {
 
   /** For a step, which never waits for the disk. */
   note(who: string, text: string): void {
-    this.add(who, text.slice(0, MAX_TEXT_CHARS)).catch((error) =>
-      this.services.log.warn("logbook.lost", { who, text, error: messageOf(error) }),
-    );
+    if (this.routine.admit(who, { who, text })) this.keep(who, text, 0);
   }
 
   /** The latest entries, oldest first. */
   async list(limit: number, sinceMs = 0): Promise<LogEntry[]> {
+    this.routine.releaseAll();
     await this.saved.settled();
     const select = "SELECT time, who, text FROM logbook WHERE time >= ? ORDER BY id DESC LIMIT ?";
     return (await this.store.run<LogEntry>([[select, isoTime(sinceMs), limit]])).reverse();
+  }
+
+  private keep(who: string, text: string, skipped: number): void {
+    const end = skipped > 0 ? ` ${this.services.say.standsFor(skipped)}` : "";
+    this.add(who, text.slice(0, MAX_TEXT_CHARS - end.length) + end).catch((error) =>
+      this.services.log.warn("logbook.lost", { who, text, error: messageOf(error) }),
+    );
   }
 }
 

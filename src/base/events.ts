@@ -85,6 +85,8 @@ export interface Notice {
   message: string;
   /** Why it is only recorded, and nobody is told. */
   quiet?: "shelved" | "chatter" | "flood" | "shadow" | "repeat";
+  /** How many like it before it have no event of their own. */
+  skipped?: number;
   /** The notifiers that it is for. */
   notify?: string[];
   /** Of a `notify`: what ran its step, such as `alarm.raised`. */

@@ -10,7 +10,8 @@ export type Redact = (text: string) => string;
 /** Writes text somewhere, off the main thread. It may stall for ever, or reject. */
 export type Sink = (text: string) => Promise<void>;
 
-const MAX_QUEUED_LINES = 256;
+/** A flood of alarms logs three lines for each, in one turn. */
+const MAX_QUEUED_LINES = 5000;
 const MAX_FIELD_CHARS = 500;
 /** Hiding anything shorter would garble ordinary text, and protect nothing. */
 const MIN_SECRET_CHARS = 4;

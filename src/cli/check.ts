@@ -14,7 +14,7 @@ export function check(invocation: Invocation): Outcome {
   const outputs = points.filter(isWritable);
   const real = outputs.filter((point) => !isVirtual(point));
   const withoutSafe = real
-    .filter(({ write }) => write.safe === undefined && write.pulseMs === undefined)
+    .filter(({ write, commandSlot }) => write.safe === undefined && write.pulseMs === undefined && !commandSlot)
     .map(({ name }) => name);
   const unguarded = real.filter(({ guarded }) => !guarded).map(({ name }) => name);
   const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;

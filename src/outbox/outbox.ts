@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { isoTime } from "../base/clock.ts";
 import { commandsOn, limitFlag } from "../base/command.ts";
+import { Damper } from "../base/damper.ts";
 import { Emitter, type Notice } from "../base/events.ts";
 import { shownTo } from "../base/privacy.ts";
 import type { Services } from "../base/services.ts";
@@ -38,8 +39,6 @@ export interface OutboxParts {
   store: Store;
   saved: Saved;
   latch: Values;
-  /** What other tables keep of an event. It runs just before the event is inserted. */
-  rowsOf(event: StoredEvent): Statement[];
 }
 
 /** Every event, stored once and in order. Each consumer goes through them at its own pace, with a cursor. */
@@ -49,6 +48,7 @@ export class Outbox {
   readonly lost: Emitter<number>;
   /** Why the last events couldn't be saved. A nearly full disk may still take smaller writes. */
   problem: string | undefined;
+  readonly routine: Damper<{ notice: Notice; wallMs: number }>;
   private unsaved: StoredEvent[] = [];
   lastSeq: number;
   private readonly store: Store;
@@ -64,6 +64,9 @@ export class Outbox {
     this.saved = parts.saved;
     this.added = new Emitter(services.log);
     this.lost = new Emitter(services.log);
+    this.routine = new Damper(services.clock, ({ notice, wallMs }, skipped) =>
+      this.keep({ ...notice, skipped: skipped || undefined }, wallMs),
+    );
     // If the last number can't be read, one from the clock lies beyond any that was given.
     this.lastSeq = services.clock.now();
   }
@@ -77,10 +80,27 @@ export class Outbox {
     if (isWanted()) this.lastSeq = Math.max(isBehind ? this.lastSeq : 0, row?.seq ?? 0, ...cursors);
   }
 
-  add(notice: Notice): void {
-    const { clock, redact } = this.services;
+  /** Gives false if it is held back, as one of a great many from its source. */
+  add(notice: Notice): boolean {
+    const { event, quiet, alarm, point } = notice;
+    const wallMs = this.services.clock.now();
+    const isOfAlarm = quiet === "chatter" || quiet === "shelved";
+    const isState = event === "alarm.raised" || event === "alarm.cleared";
+    const isOfOutput = event === "output.set" || event === "output.shadowed";
+    const source = isOfOutput ? `point ${point}` : isOfAlarm ? `${isState ? "alarm" : event} ${alarm}` : undefined;
+    if (source && !this.routine.admit(source, { notice, wallMs })) return false;
+    if (alarm && !source) this.routine.release(`alarm ${alarm}`);
+    if (point && !source) this.routine.release(`point ${point}`);
+    this.keep(notice, wallMs);
+    return true;
+  }
+
+  private keep(notice: Notice, wallMs: number): void {
+    const { log, redact } = this.services;
+    const { event, ...fields } = notice;
+    log.info(event, event === "run.finished" ? { run: fields.run } : fields);
     const message = clip(redact(notice.message), MAX_MESSAGE_CHARS);
-    this.unsaved.push({ ...notice, message, seq: ++this.lastSeq, time: isoTime(clock.now()) });
+    this.unsaved.push({ ...notice, message, seq: ++this.lastSeq, time: isoTime(wallMs) });
     this.trim();
     this.saved.owe("events", () => this.rows());
     this.added.emit();
@@ -167,7 +187,7 @@ export class Outbox {
 
   private rows(): Rows {
     const { lastSeq } = this;
-    const statements = this.unsaved.flatMap((event) => [...this.parts.rowsOf(event), insertOf(event)]);
+    const statements = this.unsaved.map(insertOf);
     const ended = (problem: string | undefined) => {
       const { length } = this.unsaved;
       this.problem = problem;
@@ -200,8 +220,10 @@ export const outboxCommands = [
     examples: ["events --limit 50"],
     input: () => z.strictObject({ limit: z.int().min(1).max(1000).default(20) }),
     role: "viewer",
-    run: async ({ limit }, { outbox }, { caller }) =>
-      (await outbox.latest(limit)).map((event) => shownTo(caller, event)),
+    async run({ limit }, { outbox }, { caller }) {
+      outbox.routine.releaseAll();
+      return (await outbox.latest(limit)).map((event) => shownTo(caller, event));
+    },
     returns: "The latest [events](events.md), oldest first",
     print: (events, paint) =>
       listing("No events yet.", ["TIME", "EVENT", ""], paint, events, ({ time, event, message, quiet }) => ({

@@ -185,11 +185,13 @@ function continueRecords(present: Database, database: Database): boolean {
   database.transaction(() => {
     for (const table of ["audit", "events", "alarm_log"] as const)
       take(table, `${CONTINUED[table]} > ${lastOf(database, table)}`);
-    for (const table of ["audit_anchor", "command_ids", "facts"]) {
+    for (const table of ["audit_anchor", "audit_kept", "command_ids", "facts"]) {
       database.run(`DELETE FROM ${table}`);
       take(table, "true");
     }
-    database.run("DELETE FROM audit WHERE id <= (SELECT id FROM audit_anchor) AND hash IS NOT NULL");
+    database.run(
+      "DELETE FROM audit WHERE id <= (SELECT id FROM audit_anchor) AND hash IS NOT NULL AND id NOT IN (SELECT id FROM audit_kept)",
+    );
   })();
   return true;
 }

@@ -57,7 +57,7 @@ export class Records {
     const { saved } = this;
     this.ages = new Ages(saved, services);
     this.journal = new Journal(store, saved, services);
-    this.outbox = new Outbox({ store, saved, latch: this.leases, rowsOf: (one) => this.journal.rowsOf(one) }, services);
+    this.outbox = new Outbox({ store, saved, latch: this.leases }, services);
     this.history = new History(plant, new Archive(store), this.ages, services);
     this.logbook = new Logbook(store, saved, services);
     this.gaps = { audit: this.gapIn("audit", "auditLost"), events: this.gapIn("events", "eventsLost") };
@@ -70,9 +70,10 @@ export class Records {
       services.notices.emit({ event: "state.set_aside", message: services.say.setAside(file) });
     });
     services.notices.on((notice) => {
-      this.outbox.add(notice);
+      const isStored = this.outbox.add(notice);
+      this.journal.add(notice, isStored);
       noteTold(notice, saved);
-      if (notice.event === "alarm.raised" || notice.event === "alarm.cleared")
+      if (isStored && (notice.event === "alarm.raised" || notice.event === "alarm.cleared"))
         this.history.keepDetail(this.detailed.get(notice.alarm ?? "") ?? []);
     });
   }
@@ -168,6 +169,7 @@ export class Records {
   }
 
   async close(): Promise<void> {
+    for (const { routine } of [this.audit, this.outbox, this.logbook]) routine.close();
     this.notifiers?.stop();
     for (const one of this.exports) one.stop();
     this.ages.stop();

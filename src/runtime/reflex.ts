@@ -16,7 +16,7 @@ import { Gate } from "../safety/gate.ts";
 import { Heartbeats } from "../safety/heartbeats.ts";
 import { Interlocks } from "../safety/interlocks.ts";
 import { Leases } from "../safety/leases.ts";
-import { Limits } from "../safety/limits.ts";
+import { isCounted, Limits } from "../safety/limits.ts";
 import { Manual } from "../safety/manual.ts";
 import { Outputs } from "../safety/outputs.ts";
 import { Stop } from "../safety/stop.ts";
@@ -32,7 +32,7 @@ const MOVE_WAIT_MS = 2000;
 /** Leaves time to save the audit within the 5 s that an exit may take. */
 const EXIT_WAIT_MS = 4000;
 
-/** What is left of those for the commands that are taken back. */
+/** The least of those that is left for the commands that are taken back. */
 const GIVE_BACK_MS = 400;
 
 export function exitValue({ write }: Point): Value | undefined {
@@ -99,6 +99,10 @@ export class Reflex {
     watcher.isManual = (point) => claims.at(point, "manual") !== undefined;
     const leases = new Leases(plant, claims, records.leases, services);
     const limits = new Limits(audit, services);
+    audit.isCounted = ({ point: name = "", previous, value }) => {
+      const point = plant.find(name);
+      return point !== undefined && value !== undefined && isCounted(point, previous, value);
+    };
     const interlocks = new Interlocks({ plant, watcher, claims }, services);
     const stop = new Stop(home.latch, { plant, watcher, claims, audit, disk }, services);
     const recheck = (point: Point) => {
@@ -106,7 +110,16 @@ export class Reflex {
       interlocks.judge(point);
     };
     const outputs = new Outputs(
-      { plant, claims, limits, audit, recheck, isShadow, device: (...which) => devices.get(...which) },
+      {
+        plant,
+        claims,
+        limits,
+        audit,
+        recheck,
+        isShadow,
+        kept: records.leases,
+        device: (...which) => devices.get(...which),
+      },
       services,
     );
     const manual = new Manual({ plant, claims, outputs, audit, lockouts }, services);
@@ -214,6 +227,7 @@ export class Reflex {
     this.watching = this.claims.isEnforced = true;
     if (isFirst) {
       this.stopSweeping = plant.startSweeping();
+      this.writer.relinquisher.resume();
       for (const point of plant.points)
         if (point.write?.pulseMs !== undefined && point.write.verify) leases.watchFirstRead(point);
       // A task's job may yet go on, which only `state.db` can tell.
@@ -248,7 +262,7 @@ export class Reflex {
     this.stop.close();
     const { relinquisher } = this.writer;
     relinquisher.close();
-    this.leaving = relinquisher.owedPoints();
+    this.leaving = relinquisher.handOver();
     if (!this.watching) return;
     for (const point of kept === "all" ? [] : plant.points) {
       const value = exitValue(point);
@@ -267,10 +281,12 @@ export class Reflex {
 
   /** After `halt`. Gives the outputs that didn't reach their safe value in time. */
   async secure(): Promise<string[]> {
+    const endsAtMs = this.services.clock.monotonic() + EXIT_WAIT_MS;
     const unreached = this.watching ? await this.writer.awaitSafe(this.plant.points, EXIT_WAIT_MS) : [];
     await atMost(this.services.clock, EXIT_WAIT_MS, Promise.all(this.tries));
     const leaving = this.leaving.filter(({ name }) => this.claims.winner(name)?.level !== "exit");
-    await this.writer.relinquisher.giveBackNow(leaving, GIVE_BACK_MS);
+    const leftMs = Math.max(GIVE_BACK_MS, endsAtMs - this.services.clock.monotonic());
+    unreached.push(...(await this.writer.relinquisher.giveBackNow(leaving, leftMs)));
     this.interlocks.close();
     this.watcher.close();
     this.writer.close();
@@ -338,7 +354,6 @@ export class Reflex {
     const commanded = moving.filter(({ commandSlot }) => commandSlot);
     const slots = new Set(commanded.length > 0 ? config.points.map(({ commandSlot }) => commandSlot) : []);
     const abandoned = commanded.filter(({ commandSlot }) => !slots.has(commandSlot));
-    await this.writer.relinquisher.giveBackNow(abandoned, MOVE_WAIT_MS);
-    return unreached;
+    return [...unreached, ...(await this.writer.relinquisher.giveBackNow(abandoned, MOVE_WAIT_MS))];
   }
 }

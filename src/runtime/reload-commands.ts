@@ -135,7 +135,8 @@ async function setEnabled(given: string, enabled: boolean, { caller }: Call, par
   return { name, kind, enabled, unsaved };
 }
 
-function reloadView({ applied, added, removed, changed, moves, abandoned, warnings, tests_message }: Reloaded): string {
+function reloadView(result: Reloaded): string {
+  const { applied, added, removed, changed, moves, abandoned, relinquished = [], warnings, tests_message } = result;
   const named = Object.entries({
     Added: added,
     Changed: changed,
@@ -147,6 +148,8 @@ function reloadView({ applied, added, removed, changed, moves, abandoned, warnin
     ({ point, previous, value, by }) =>
       `${by} ${applied ? "will" : "would"} ${en.change(point, formatValue(previous, undefined, en), formatValue(value, undefined, en))}.`,
   );
+  if (relinquished.length > 0)
+    moving.push(`These are given back to their devices, and may move: ${relinquished.join(", ")}.`);
   const head = applied ? "Reloaded." : "Dry run: the config is valid, and nothing was applied.";
   return printable(
     [

@@ -35,6 +35,8 @@ export interface Reloaded extends Record<"added" | "removed" | "changed" | "warn
   moves: { point: string; previous: Value | null; value: Value; by: string }[];
   /** Outputs that the config no longer has. They are left as they are. */
   abandoned: string[];
+  /** Outputs whose command is taken back, so that their device decides. */
+  relinquished?: string[];
   /** Of a dry run, if the home has tests. */
   tests?: TestResult[];
   tests_message?: string;
@@ -67,12 +69,15 @@ export async function reload(
   const formerName = ({ name, was = name }: Point) =>
     current.prints.meaning.get(was) === next.prints.meaning.get(name) ? was : name;
   const outputs = new Set(next.points.filter(({ write }) => write).map(formerName));
-  const abandoned = current.points.filter(({ name, write }) => write && !outputs.has(name)).map(({ name }) => name);
+  const isAbandoned = ({ name, write, commandSlot }: Point) => write && !commandSlot && !outputs.has(name);
+  const abandoned = current.points.filter(isAbandoned).map(({ name }) => name);
+  const relinquished = relinquishedBy(current, next);
   const result = {
     applied: apply !== undefined,
     ...changes,
     moves: await predictMoves(next, parts, services),
     abandoned,
+    ...(relinquished.length > 0 && { relinquished }),
     warnings: [...next.warnings, ...lossesOf(current, next, records.saved, say).map(({ message }) => message)],
   };
   if (!apply) {
@@ -94,6 +99,20 @@ export async function reload(
     message,
   });
   return result;
+}
+
+/** Those that it removes, commands at another place or priority, or takes the maintained rule from. */
+function relinquishedBy(current: SiteConfig, next: SiteConfig): string[] {
+  const commanded = current.points.filter(({ commandSlot }) => commandSlot);
+  if (commanded.length === 0) return [];
+  const ruledIn = ({ rules }: SiteConfig) =>
+    new Set(rules.flatMap((rule) => (rule.kind === "maintained" ? rule.points : [])));
+  const [wasRuled, isRuled] = [ruledIn(current), ruledIn(next)];
+  const heirs = new Map(next.points.map(({ name, commandSlot }) => [commandSlot, name]));
+  return commanded.flatMap(({ name, commandSlot }) => {
+    const heir = heirs.get(commandSlot);
+    return heir === undefined || (wasRuled.has(name) && !isRuled.has(heir)) ? name : [];
+  });
 }
 
 /** The outputs that the config would move at once, going by the values as they are. */

@@ -134,9 +134,7 @@ export class Runtime implements Service {
     const log = new Logger(clock, (text) => services.redact(text), sinks, verbose);
     const services: Runtime["services"] = { clock, log, ...speechOf(config), notices: new Emitter<Notice>(log) };
     this.services = services;
-    services.notices.on(({ event, ...fields }) =>
-      log.info(event, event === "run.finished" ? { run: fields.run } : fields),
-    );
+
     const plant = new Plant([], services);
     simulation?.observe(plant, services.notices);
     const pace = simulation || !serves ? UNPAUSED : SHARING;

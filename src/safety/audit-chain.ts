@@ -21,6 +21,8 @@ export interface Verified {
 }
 
 const MAX_RECORDS = 100_000;
+/** People's records beyond those: a year at over 500 a day. */
+const MAX_KEPT = 200_000;
 const ROWS_AT_ONCE = 500;
 
 /** Counts records that were deleted from the end, so that their gap stays. */
@@ -28,6 +30,22 @@ const LAST_ID = "coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'audit')
 export const HEAD = `SELECT ${LAST_ID} AS id, coalesce((SELECT hash FROM audit ORDER BY id DESC LIMIT 1), '') AS hash`;
 const MOVE_ANCHOR = `UPDATE audit_anchor SET (id, hash) = (SELECT id, hash FROM audit WHERE id = ?1)
   WHERE id < ?1 AND EXISTS (SELECT 1 FROM audit WHERE id = ?1 AND hash IS NOT NULL)`;
+/** What a person did or agreed to, and every stop and deploy. Anyone can cause a viewer's refusals, so those don't count. */
+const IS_PEOPLES = `entry ->> 'channel' NOT IN ('alarm', 'rule', 'task', 'runtime', 'device')
+    AND NOT (entry ->> 'role' = 'viewer' AND entry ->> 'status' = 'refused')
+  OR entry ->> 'decided_by' IS NOT NULL OR entry ->> 'operation' IN ('estop', 'deploy') AND entry ->> 'status' != 'refused'`;
+const KEEP = `INSERT OR IGNORE INTO audit_kept (id, prior)
+  SELECT a.id, iif(a.id = anchor.id + 1, anchor.hash, coalesce((SELECT hash FROM audit WHERE id = a.id - 1), ''))
+  FROM audit_anchor AS anchor CROSS JOIN audit AS a WHERE a.id > anchor.id AND a.id <= ? AND (${IS_PEOPLES}) ORDER BY a.id`;
+const PAST_KEEPING = "FROM audit_kept WHERE seq <= (SELECT max(seq) FROM audit_kept) - ?";
+const DROP =
+  "DELETE FROM audit WHERE id > (SELECT id FROM audit_anchor) AND id < ? AND id NOT IN (SELECT id FROM audit_kept)";
+const DROP_ANCHOR = "DELETE FROM audit WHERE id = ? AND id NOT IN (SELECT id FROM audit_kept)";
+/** Each that stays, and each that should. */
+const KEPT_PAGE = `SELECT id, time, entry, hash, prior FROM (
+    SELECT id FROM (SELECT id FROM audit_kept WHERE id > ?1 AND id <= ?2 ORDER BY id LIMIT ${ROWS_AT_ONCE}) UNION
+    SELECT id FROM (SELECT id FROM audit WHERE id > ?1 AND id <= ?2 AND hash IS NOT NULL ORDER BY id LIMIT ${ROWS_AT_ONCE})
+  ) LEFT JOIN audit USING (id) LEFT JOIN audit_kept USING (id) ORDER BY id LIMIT ${ROWS_AT_ONCE}`;
 const FIRST_PAGE = `
   SELECT id, '' AS time, '' AS entry, hash FROM audit_anchor UNION ALL
   SELECT * FROM (SELECT id, time, entry, hash FROM audit WHERE id > (SELECT id FROM audit_anchor) ORDER BY id LIMIT ${ROWS_AT_ONCE})`;
@@ -37,7 +55,7 @@ function linkAfter({ id, hash }: Link, { time, entry }: Text): Link {
   return { id: id + 1, hash: Bun.CryptoHasher.hash("sha256", `${hash}\n${id + 1}\n${time}\n${entry}`, "hex") };
 }
 
-/** Adds records after `last`, and drops those past the bound. */
+/** Adds records after `last`, and drops those past the bound that aren't people's. */
 export function appending(last: Link, texts: readonly Text[]): { statements: Statement[]; head: Link } {
   const statements: Statement[] = [];
   let head = last;
@@ -46,7 +64,15 @@ export function appending(last: Link, texts: readonly Text[]): { statements: Sta
     statements.push(["INSERT INTO audit VALUES (?, ?, ?, ?)", head.id, text.time, text.entry, head.hash]);
   }
   const dropped = head.id - MAX_RECORDS;
-  if (dropped > 0) statements.push([MOVE_ANCHOR, dropped], ["DELETE FROM audit WHERE id <= ?", dropped]);
+  if (dropped > 0)
+    statements.push(
+      [KEEP, dropped],
+      [DROP, dropped],
+      [MOVE_ANCHOR, dropped],
+      [DROP_ANCHOR, dropped],
+      [`DELETE FROM audit WHERE id IN (SELECT id ${PAST_KEEPING})`, MAX_KEPT],
+      [`DELETE ${PAST_KEEPING}`, MAX_KEPT],
+    );
   return { statements, head };
 }
 
@@ -83,7 +109,22 @@ export class AuditChain {
       page = await this.store.run([[NEXT_PAGE, head.id]]);
     }
     if (head.id < (last?.id ?? 0)) throw broken(head.id + 1);
-    return { records: head.id - anchor.id, head };
+    const kept = await this.verifyKept(anchor.id, signal, broken);
+    return { records: kept + head.id - anchor.id, head };
+  }
+
+  /** Behind the anchor the chain has gaps, so each record is checked against the hash that came before it. Gives their number. */
+  private async verifyKept(untilId: number, signal: AbortSignal, broken: (id: number) => Failure): Promise<number> {
+    let count = 0;
+    for (let after = 0; ; ) {
+      const page = await this.store.run<Link & Text & { prior: string }>([[KEPT_PAGE, after, untilId]]);
+      for (const row of page)
+        if (linkAfter({ id: row.id - 1, hash: row.prior }, row).hash !== row.hash) throw broken(row.id);
+      count += page.length;
+      after = page.at(-1)?.id ?? untilId;
+      if (page.length < ROWS_AT_ONCE) return count;
+      signal.throwIfAborted();
+    }
   }
 
   private async write(texts: readonly Text[]): Promise<void> {

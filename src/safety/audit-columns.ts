@@ -23,4 +23,5 @@ export const AUDIT_COLUMNS: (keyof AuditRecord)[] = [
   "override",
   "unchanged",
   "hash",
+  "skipped",
 ];

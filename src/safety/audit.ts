@@ -1,7 +1,8 @@
 import { isoTime } from "../base/clock.ts";
+import { Damper } from "../base/damper.ts";
 import { type ErrorCode, messageOf } from "../base/errors.ts";
 import { Emitter } from "../base/events.ts";
-import type { Caller, Status } from "../base/operation.ts";
+import { type Caller, isAutomation, type Status } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { Value } from "../plant/point.ts";
 import type { Store } from "../store/store.ts";
@@ -28,6 +29,8 @@ export interface AuditEntry extends Caller {
   reason?: string;
   approval?: string;
   decided_by?: string;
+  /** How many like it before it have no record of their own. */
+  skipped?: number;
 }
 
 export type AuditRecord = AuditEntry & { id: number; time: string; hash: string | null };
@@ -70,6 +73,10 @@ export class Audit {
   readonly noted: Emitter<AuditEntry>;
   /** The disk didn't take a record. It gives how many only the log has now: none, if that one is owed. */
   readonly lost: Emitter<number>;
+  /** Whether a restart needs this write's record to keep a limit. */
+  isCounted: (entry: AuditEntry) => boolean = () => false;
+  /** By point: the writes of alarms and rules. */
+  readonly routine: Damper<{ entry: AuditEntry; wallMs: number }>;
   private readonly owed: { entry: AuditEntry; wallMs: number }[] = [];
 
   constructor(
@@ -79,10 +86,17 @@ export class Audit {
     this.chain = new AuditChain(store);
     this.noted = new Emitter(services.log);
     this.lost = new Emitter(services.log);
+    this.routine = new Damper(
+      services.clock,
+      ({ entry, wallMs }, skipped) => void this.keep({ ...entry, skipped: skipped || undefined }, wallMs, false),
+    );
   }
 
   /** Durable on return; throws otherwise. */
   record(entry: AuditEntry, wallMs = this.services.clock.now()): Promise<void> {
+    const { point = "" } = entry;
+    if (entry.status === "sending" && this.routine.isSpent(point) && this.isRoutine(entry)) return Promise.resolve();
+    this.routine.release(point);
     const check = entry.status === "refused" && entry.code ? (CHECKS[entry.code] ?? entry.code) : entry.check;
     return this.chain.append(isoTime(wallMs), JSON.stringify({ ...entry, check }));
   }
@@ -92,11 +106,22 @@ export class Audit {
    * With `isOwed`, such a record is kept until the disk does take it.
    */
   async note(entry: AuditEntry, isOwed = false): Promise<void> {
-    const { who, operation, point, value, status, code } = entry;
-    const fields = { who, operation, point, value, status, code };
     const wallMs = this.services.clock.now();
-    this.services.log.info("audit", fields);
     this.noted.emit(entry);
+    if (!this.isRoutine(entry) || this.routine.admit(entry.point ?? "", { entry, wallMs }))
+      await this.keep(entry, wallMs, isOwed);
+  }
+
+  private isRoutine(entry: AuditEntry): boolean {
+    const isClaims = isAutomation(entry) || entry.level === "interlock" || entry.check === "pulse";
+    const wentWell = entry.status === "done" || entry.status === "sending" || entry.status === "shadowed";
+    return entry.point !== undefined && isClaims && wentWell && !this.isCounted(entry);
+  }
+
+  private async keep(entry: AuditEntry, wallMs: number, isOwed: boolean): Promise<void> {
+    const { who, operation, point, value, status, code, skipped } = entry;
+    const fields = { who, operation, point, value, status, code, skipped };
+    this.services.log.info("audit", fields);
     await this.record(entry, wallMs).catch((error) => {
       const isKept = isOwed && this.owed.length < MAX_OWED;
       if (isKept) this.owed.push({ entry, wallMs });
@@ -114,12 +139,14 @@ export class Audit {
     });
   }
 
-  /** When writes to these points reached their device, or may have. */
-  async sentWrites(points: readonly string[]): Promise<{ point: string; wallMs: number }[]> {
+  /** When the latest writes to these points, `most` of each, reached their device or may have. The oldest come first. */
+  async sentWrites(points: readonly string[], most: number): Promise<{ point: string; wallMs: number }[]> {
     if (points.length === 0) return [];
-    const sql = `SELECT entry ->> 'point' AS point, time FROM audit WHERE ${OF_POINTS} AND (${ARRIVED})`;
-    const rows = await this.store.run<{ point: string; time: string }>([[sql, JSON.stringify(points)]]);
-    return rows.map(({ point, time }) => ({ point, wallMs: Date.parse(time) }));
+    const sql = `SELECT point, wallMs FROM (
+      SELECT id, entry ->> 'point' AS point, round(unixepoch(time, 'subsec') * 1000) AS wallMs,
+        row_number() OVER (PARTITION BY entry ->> 'point' ORDER BY id DESC) AS nth
+      FROM audit WHERE ${OF_POINTS} AND (${ARRIVED})) WHERE nth <= ? ORDER BY id`;
+    return await this.store.run([[sql, JSON.stringify(points), most]]);
   }
 
   /** For each of these points, the last write that may have reached its device. */
@@ -138,6 +165,7 @@ export class Audit {
     points: readonly string[],
     evenUnchanged = false,
   ): Promise<AuditRecord | undefined> {
+    for (const point of points) this.routine.release(point);
     const sql = `SELECT * FROM audit WHERE time <= coalesce(?, time) AND entry ->> 'operation' IN (SELECT value FROM json_each(?))
       AND (entry ->> 'point' IS NULL OR entry ->> 'point' IN (SELECT value FROM json_each(?)))
       AND entry ->> 'status' = 'done' ${evenUnchanged ? "" : "AND entry ->> 'unchanged' IS NULL"} ORDER BY id DESC LIMIT 1`;
@@ -159,6 +187,13 @@ export class Audit {
   ): Promise<AuditRecord[]> {
     const sql = `SELECT * FROM audit WHERE time >= ? AND time < ? AND ${OF_POINTS} AND (${ARRIVED}) ORDER BY id DESC LIMIT ?`;
     return this.records(sql, isoTime(fromMs), isoTime(toMs), JSON.stringify(points), limit);
+  }
+
+  /** The one from which on none has been dropped. */
+  firstOfAll(): Promise<AuditRecord[]> {
+    return this.records(
+      "SELECT * FROM audit WHERE id > (SELECT iif(hash = '', 0, id) FROM audit_anchor) ORDER BY id LIMIT 1",
+    );
   }
 
   /** The first from that time on. */

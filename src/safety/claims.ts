@@ -169,13 +169,13 @@ export class Claims {
     if (!isOn(claim.value) || isResting(this.plant.point(name), claim.value)) this.fallBack(name, claim);
   }
 
-  /** Has the value written once, when no other claim stands. It takes the place of any fallback before it. */
-  fallBack(point: string, wanted: Omit<NewClaim, "level"> & { value: Value }): void {
+  /** Has the value written once, when no other claim stands. It takes the place of any fallback before it. One that `mayBeLost` at a crash is saved only if it has to wait. */
+  fallBack(point: string, wanted: Omit<NewClaim, "level"> & { value: Value }, mayBeLost = false): void {
     const { owner, channel, value, ground } = wanted;
     const saved = { owner, channel, value, ground, since: this.services.clock.now(), because: wanted.because() };
     // So that it comes last in the order of keys.
     this.kept.set(FALLBACK_PREFIX + point, undefined);
-    this.kept.set(FALLBACK_PREFIX + point, saved);
+    this.kept[mayBeLost ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);
     this.put(point, { ...saved, level: "fallback", because: () => saved.because }, this.at(point, "fallback"));
     if (this.at(point, "stop") || this.settled(point, "rule")) this.dropUnsafeFallback(point);
     const met = this.met.get(point);

@@ -135,11 +135,13 @@ export class Limits {
     if (!write?.budget) return;
     const times = this.sentAtMs.get(name) ?? [];
     times.splice(times.findLastIndex((other) => other <= atMs) + 1, 0, atMs);
-    this.sentAtMs.set(name, times.slice(-write.budget.writes));
+    times.splice(0, times.length - write.budget.writes);
+    this.sentAtMs.set(name, times);
   }
 
   private async recallBudgets(points: ReadonlyMap<string, Point>): Promise<void> {
-    for (const { point: name, wallMs } of await this.audit.sentWrites([...points.keys()])) {
+    const most = Math.max(...points.values().map(({ write }) => write?.budget?.writes ?? 0));
+    for (const { point: name, wallMs } of await this.audit.sentWrites([...points.keys()], most)) {
       const point = points.get(name);
       if (point) this.count(point, this.monotonicOf(wallMs));
     }
@@ -163,6 +165,12 @@ export class Limits {
     const { clock } = this.services;
     return clock.monotonic() - Math.max(0, clock.now() - wallMs);
   }
+}
+
+/** A restart learns from the audit what a budget has spent, and when a motor last switched. */
+export function isCounted(point: Point, previous: Value | null | undefined, value: Value): boolean {
+  const switches = previous == null || isOn(previous) !== isOn(value);
+  return point.write?.budget !== undefined || (switches && hasMinimumTime(point));
 }
 
 function bindsSafe(ground: Ground): boolean {

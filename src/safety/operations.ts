@@ -146,6 +146,7 @@ export const safetyCommands = [
       const points = search
         ? plant.points.filter(({ write, label, aliases }) => write && [label, ...aliases].some(isCalled))
         : [];
+      audit.routine.releaseAll();
       return audit.page({
         ...page,
         text: search,
@@ -207,6 +208,7 @@ function auditRow(record: AuditRecord): Row {
     record.unchanged && "unchanged",
     decided_by && `decided by ${decided_by}`,
     reason,
+    record.skipped && `and ${record.skipped} more before`,
   ]
     .filter(Boolean)
     .join(", ");

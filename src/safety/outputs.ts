@@ -7,6 +7,7 @@ import type { CustomOp, WriteOptions } from "../drivers/driver.ts";
 import { URGENCY } from "../links/urgency.ts";
 import { isVirtual, isWritable, type Point, type Value, type WritablePoint } from "../plant/point.ts";
 import { formatValue, holdsValue, isPulse, isResting } from "../plant/values.ts";
+import type { Values } from "../store/saved.ts";
 import { wantsWrite } from "./claims.ts";
 import { OutsideChanges } from "./outside-changes.ts";
 import { type OutputParts, Reconciler, type Writer } from "./reconciler.ts";
@@ -35,14 +36,14 @@ export class Outputs implements Writer {
   private readonly outputs = new Map<string, Output>();
 
   constructor(
-    private readonly parts: OutputParts,
+    private readonly parts: OutputParts & { kept: Values },
     private readonly services: Services,
   ) {
     this.problemChanged = new Emitter(services.log);
     this.undone = new Emitter(services.log);
     this.written = new Emitter(services.log);
     this.seen = new Emitter(services.log);
-    this.relinquisher = new Relinquisher(parts, services);
+    this.relinquisher = new Relinquisher(parts, parts.kept, services);
     parts.claims.changed.on((point) => this.reconciler(point)?.reconcileSoon());
     parts.plant.reconnected.on((device) => {
       for (const { reconciler } of this.outputs.values()) {
@@ -77,7 +78,9 @@ export class Outputs implements Writer {
   }
 
   problems(): string[] {
-    const failures = [...this.outputs.values()].flatMap(({ reconciler }) => reconciler.problem ?? []);
+    const failures = [...this.outputs.values()]
+      .flatMap(({ reconciler }) => reconciler.problem ?? [])
+      .concat(this.relinquisher.problems());
     return this.isShadow ? [this.services.say.inShadow, ...failures] : failures;
   }
 

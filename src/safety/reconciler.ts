@@ -10,7 +10,7 @@ import type { Point, Value, WritablePoint } from "../plant/point.ts";
 import { acceptValue, formatValue, holdsValue, isOn, isResting } from "../plant/values.ts";
 import type { Audit } from "./audit.ts";
 import { type Claim, type Claims, callerOf, isProtective, outranks, wantsWrite } from "./claims.ts";
-import { type Limits, TooSoon } from "./limits.ts";
+import { isCounted, type Limits, TooSoon } from "./limits.ts";
 
 export interface OutputParts {
   plant: Plant;
@@ -320,7 +320,7 @@ export class Reconciler {
       const isRefusing = this.reportedCode === "device_error" || this.reportedCode === "not_verified";
       const urgency = isRefusing ? URGENCY.command : URGENCY.protective;
       const sending = outputs.send(point, value, { urgency, signal, beforeSend }, reachesDisabled);
-      const reason = this.isUnremarkable(value, previous) ? undefined : claim.because();
+      const reason = this.isRunRecorded && !isCounted(point, previous, value) ? undefined : claim.because();
       const status = await sending;
       if (reason !== undefined) {
         void audit.note({ ...this.entryOf(claim, previous), reason, status });
@@ -343,13 +343,6 @@ export class Reconciler {
       if (this.attempt === attempt) this.attempt = undefined;
       this.reconcileSoon();
     }
-  }
-
-  /** A restart learns from the audit what a budget has spent, and when a motor last switched. */
-  private isUnremarkable(value: Value, previous: Value | null): boolean {
-    const { budget, minOnMs, minOffMs } = this.point.write;
-    const switches = previous === null || isOn(previous) !== isOn(value);
-    return this.isRunRecorded && !budget && !(switches && (minOnMs || minOffMs));
   }
 
   private succeed(claim: Claim & { value: Value }): void {

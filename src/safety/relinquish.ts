@@ -6,11 +6,14 @@ import type { Services } from "../base/services.ts";
 import { atMost } from "../base/waiting.ts";
 import { URGENCY } from "../links/urgency.ts";
 import type { Point } from "../plant/point.ts";
+import type { Values } from "../store/saved.ts";
 import type { Level } from "./claims.ts";
 import type { OutputParts } from "./reconciler.ts";
 import { RUNTIME } from "./stop.ts";
 
+const PREFIX = "relinquish:";
 const LOOK_EVERY_MS = 500;
+const RETRY_MS = 5000;
 /** These keep an output for a while. What any other writes is meant to stay. */
 const HOLDERS: readonly Level[] = ["stop", "interlock", "manual", "alarm", "rule"];
 
@@ -20,11 +23,13 @@ export class Relinquisher {
   /** The points to give back once nobody claims them. */
   private readonly owed = new Set<string>();
   private readonly underWay = new Set<string>();
-  private readonly failing = new Set<string>();
+  private readonly commanded = new Set<string>();
+  private readonly failing = new Map<string, { message: string; retryAtMs: number }>();
   private cancelTimer: Cancel | undefined;
 
   constructor(
     private readonly parts: OutputParts,
+    private readonly kept: Values,
     private readonly services: Services,
   ) {
     parts.claims.changed.on((point) => {
@@ -42,25 +47,52 @@ export class Relinquisher {
 
   /** A write is leaving. Unless it is a holder's, its value stays. */
   sending(name: string): void {
-    const level = this.owed.has(name) ? this.parts.claims.winner(name)?.level : undefined;
-    if (!level || !HOLDERS.includes(level)) this.owed.delete(name);
+    if (!this.parts.plant.find(name)?.commandSlot) return;
+    const level = this.parts.claims.winner(name)?.level;
+    this.commanded.add(name);
+    if (!level || !HOLDERS.includes(level)) this.settle(name);
   }
 
-  /** One try for each, whatever claims it: for an exit, and for a reload that takes the points away. */
-  async giveBackNow(points: readonly Point[], limitMs: number): Promise<void> {
-    const sending = points.flatMap((point) =>
-      point.commandSlot && !this.parts.isShadow ? this.send(point, () => true) : [],
-    );
+  /** One try for each, whatever claims it: for an exit, and for a reload that takes the points away. Gives those that are left. */
+  async giveBackNow(points: readonly Point[], limitMs: number): Promise<string[]> {
+    const left = new Set(points.filter(({ commandSlot }) => commandSlot && !this.parts.isShadow));
+    const isOurs = ({ name }: Point) => this.commanded.has(name) || this.owed.has(name);
+    // One that this process hasn't written may have a command from an earlier one.
+    const ordered = [...left].sort((a, b) => Number(isOurs(b)) - Number(isOurs(a)));
+    const sending = ordered.map(async (point) => (await this.send(point, () => true)) && left.delete(point));
     if (sending.length > 0) await atMost(this.services.clock, limitMs, Promise.all(sending));
+    return [...left].filter(isOurs).map(({ name }) => name);
   }
 
-  /** For a command with no daemon. */
-  owedPoints(): Point[] {
-    return [...this.owed].flatMap((name) => (this.isDue(name) && this.parts.plant.find(name)) || []);
+  /** Those that are due and not yet given back. They stay on record for the next process. */
+  handOver(): Point[] {
+    const due = [...this.owed].flatMap((name) => (this.isDue(name) && this.parts.plant.find(name)) || []);
+    for (const { name } of due) this.kept.set(PREFIX + name, true);
+    return due;
+  }
+
+  /** For the daemon: takes up what an earlier process couldn't give back. */
+  resume(): void {
+    for (const name of this.kept.names(PREFIX)) {
+      if (this.parts.plant.find(name)?.commandSlot) this.giveBack(name);
+      else this.kept.set(PREFIX + name, undefined);
+    }
+  }
+
+  problems(): string[] {
+    return [...this.failing].flatMap(([name, { message }]) =>
+      this.isDue(name) ? this.services.say.client.notRelinquished(name, message) : [],
+    );
   }
 
   close(): void {
     this.cancelTimer?.();
+  }
+
+  private settle(name: string): void {
+    this.owed.delete(name);
+    this.failing.delete(name);
+    this.kept.set(PREFIX + name, undefined);
   }
 
   private isDue(name: string): boolean {
@@ -70,13 +102,15 @@ export class Relinquisher {
   private look(): void {
     for (const name of this.owed) {
       const point = this.parts.plant.find(name);
-      if (!point?.commandSlot) this.owed.delete(name);
-      else if (this.isDue(name) && !this.underWay.has(name)) void this.send(point, () => this.isDue(name));
+      const isResting = this.services.clock.monotonic() < (this.failing.get(name)?.retryAtMs ?? 0);
+      if (!point?.commandSlot) this.settle(name);
+      else if (this.isDue(name) && !this.underWay.has(name) && !isResting)
+        void this.send(point, () => this.isDue(name));
     }
   }
 
-  /** Never throws. The audit has the first of a run of failures. */
-  private async send(point: Point, isStillDue: () => boolean): Promise<void> {
+  /** Gives whether it went. The audit has the first of a run of failures. */
+  private async send(point: Point, isStillDue: () => boolean): Promise<boolean> {
     const { claims, audit } = this.parts;
     const { name } = point;
     const overtaken = new Failure("cancelled", this.services.say.cancelled);
@@ -89,13 +123,17 @@ export class Relinquisher {
     try {
       const options = { urgency: URGENCY.command, signal: new AbortController().signal, beforeSend };
       await this.parts.device(point.device, true).relinquish?.(point, options);
-      if (!claims.winner(name)) this.owed.delete(name);
-      this.failing.delete(name);
+      if (!claims.winner(name)) this.settle(name);
+      this.commanded.delete(name);
       void audit.note({ ...entry, status: "done" });
+      return true;
     } catch (error) {
-      if (error === overtaken || this.failing.has(name)) return;
-      this.failing.add(name);
-      void audit.note({ ...entry, status: "failed", ...errorBody(error) });
+      if (error === overtaken) return false;
+      const { code, message } = errorBody(error);
+      if (!this.failing.has(name)) void audit.note({ ...entry, status: "failed", code, message });
+      this.failing.set(name, { message, retryAtMs: this.services.clock.monotonic() + RETRY_MS });
+      if (this.owed.has(name)) this.kept.set(PREFIX + name, true);
+      return false;
     } finally {
       this.underWay.delete(name);
     }

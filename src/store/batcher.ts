@@ -1,6 +1,6 @@
 import { PhrasedError } from "../base/messages/phrase.ts";
 
-const MAX_WAITING = 4096;
+const MAX_WAITING = 50_000;
 
 /** Writes one batch at a time. What arrives meanwhile goes in the next, so a burst costs the disk few commits. */
 export class Batcher<Item> {

@@ -18,7 +18,7 @@ export function openDatabase(path: string, schema: Schema = "state"): Database {
   try {
     // With anything less than FULL, a power cut loses rows that were acknowledged.
     database.run("PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-    database.run("PRAGMA cache_size = -512; PRAGMA journal_size_limit = 4194304");
+    database.run("PRAGMA cache_size = -512; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
     migrate(database, schema);
     return database;
   } catch (error) {

@@ -47,6 +47,9 @@ export function writeLatch(path: string, entries: Entries, disk: Disk, roomBytes
 export class Latch extends WriteBehind {
   /** How the file was at the start. */
   readonly found: "good" | "missing" | "unreadable";
+  /** What this process last wrote. An entry that came and went between two writes needs none. */
+  private onDisk: string | undefined;
+  private rewrites = 0;
 
   constructor(
     readonly path: string,
@@ -64,6 +67,12 @@ export class Latch extends WriteBehind {
     return Object.fromEntries(this.values);
   }
 
+  override rewrite(): void {
+    this.onDisk = undefined;
+    this.rewrites++;
+    super.rewrite();
+  }
+
   /** Takes the place of all that it has. */
   replace(entries: object): void {
     this.values.clear();
@@ -73,9 +82,14 @@ export class Latch extends WriteBehind {
 
   protected async writeOut(): Promise<void> {
     const { entries } = this;
+    const text = latchText(entries);
+    if (text === this.onDisk) return;
+    this.onDisk = undefined;
+    const { rewrites } = this;
     await this.awaitFirst();
     try {
       await writeLatch(this.path, entries, this.disk, this.roomBytes);
+      if (rewrites === this.rewrites) this.onDisk = text;
     } catch (error) {
       throw error instanceof PhrasedError ? new Error(error.phrase(this.services.say)) : error;
     }

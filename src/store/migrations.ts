@@ -101,6 +101,10 @@ export const MIGRATIONS: readonly string[] = [
   `,
   // Lock-outs have a file of their own from here on. An older binary wouldn't see them, so the version keeps it out.
   "SELECT 1",
+  `
+  -- safety/: people's records that stay behind the anchor, each with the hash that came before it.
+  CREATE TABLE audit_kept (seq INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, prior TEXT NOT NULL) STRICT;
+  `,
 ];
 
 /** The same for the memory's file. `memory_bits` isn't here, since its width is the embedding model's. */

@@ -74,6 +74,7 @@ export abstract class WriteBehind extends Values {
   /** The write that has yet to begin. */
   private next: Promise<void> | undefined;
   private cancelRetry: Cancel | undefined;
+  private soon: { keys: Set<string>; cancel: Cancel } | undefined;
   private recovery: PromiseWithResolvers<void> | undefined;
 
   constructor(protected readonly clock: Clock) {
@@ -82,9 +83,23 @@ export abstract class WriteBehind extends Values {
 
   /** A write that fails is tried again. */
   override set(key: string, value: unknown): void {
-    if (Bun.deepEquals(value, this.values.get(key))) return;
+    if (!this.soon?.keys.delete(key) && Bun.deepEquals(value, this.values.get(key))) return;
     super.set(key, value);
     this.markDirty([key]);
+  }
+
+  override setSoon(key: string, value: unknown): void {
+    if (Bun.deepEquals(value, this.values.get(key))) return;
+    super.set(key, value);
+    this.writeSoon().add(key);
+  }
+
+  /** Has what waits for the minute's write go now. */
+  hurry(): void {
+    const { soon } = this;
+    this.soon = undefined;
+    soon?.cancel();
+    if (soon) this.markDirty(soon.keys);
   }
 
   /** For a new file. */
@@ -117,11 +132,18 @@ export abstract class WriteBehind extends Values {
   }
 
   close(): Promise<void> {
+    this.hurry();
     return this.flush().finally(() => this.stopRetrying());
   }
 
   /** Makes these keys durable, as they are at the call. */
   protected abstract writeOut(keys: readonly string[]): Promise<unknown>;
+
+  /** Gives the keys for that write. */
+  protected writeSoon(): Set<string> {
+    this.soon ??= { keys: new Set(), cancel: this.clock.after(SOON_MS, () => this.hurry()) };
+    return this.soon.keys;
+  }
 
   protected awaitFirst(): Promise<unknown> {
     return atMost(this.clock, FIRST_WAIT_MS, Promise.allSettled(this.first.map((other) => other.flush())));
@@ -178,7 +200,6 @@ export class Saved extends WriteBehind {
   isLoaded = false;
   private readonly owed = new Map<string, () => Rows>();
   private offered: Statement[] = [];
-  private soon: { keys: Set<string>; cancel: Cancel } | undefined;
 
   constructor(
     private readonly store: Store,
@@ -195,28 +216,16 @@ export class Saved extends WriteBehind {
     this.isLoaded = true;
   }
 
-  override set(key: string, value: unknown): void {
-    if (this.soon?.keys.delete(key)) this.markDirty([key]);
-    super.set(key, value);
-  }
-
-  override setSoon(key: string, value: unknown): void {
-    if (Bun.deepEquals(value, this.values.get(key))) return;
-    if (value === undefined) this.values.delete(key);
-    else this.values.set(key, value);
-    this.soon ??= { keys: new Set(), cancel: this.clock.after(SOON_MS, () => this.hurry()) };
-    this.soon.keys.add(key);
-  }
-
-  override close(): Promise<void> {
-    this.hurry();
-    return super.close();
-  }
-
   /** Adds rows to this turn's transaction, and to each one after it until the disk has them. Later ones of the same name take their place. */
   owe(name: string, rows: () => Rows): void {
     this.owed.set(name, rows);
     this.markDirty([]);
+  }
+
+  /** The same for the next transaction that there is, within the minute. */
+  oweSoon(name: string, rows: () => Rows): void {
+    this.owed.set(name, rows);
+    this.writeSoon();
   }
 
   /** Adds statements to this turn's transaction alone. Durable on return; throws otherwise. */
@@ -245,13 +254,6 @@ export class Saved extends WriteBehind {
       throw error;
     }
     for (const { ended } of rows) ended?.(undefined);
-  }
-
-  private hurry(): void {
-    const { soon } = this;
-    this.soon = undefined;
-    soon?.cancel();
-    if (soon) this.markDirty(soon.keys);
   }
 }
 

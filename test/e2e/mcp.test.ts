@@ -51,7 +51,7 @@ test("it is offered, and let use, only what looks or proposes", async () => {
     for (const name of Object.keys(COMMANDS))
       if ((await mcp.use(name, { unknown_key: 1 })).error?.code === "forbidden") refused.push(name);
     expect(refused.sort()).toEqual(
-      [...OPERATORS, ...ADMINS, "cancel", "fleet"].filter((name) => !own.includes(name)).sort(),
+      [...OPERATORS, ...ADMINS, "cancel", "fleet", "deploy", "rollback"].filter((name) => !own.includes(name)).sort(),
     );
     const tools = await mcp.tools();
     expect([...tools.map(({ name }) => name), ...refused].sort()).toEqual(Object.keys(COMMANDS).sort());

@@ -79,6 +79,9 @@ async function markedSite() {
   const points = { plug_on: { topic: "plug/state" } };
   config.devices.plug = { driver: "mqtt", url: broker.url.replace("//", `//me:${SECRET}-17@`), points };
   config.devices.lamp = { template: "lamp" };
+  const agent = { driver: "snmp", url: `udp://127.0.0.1:${await freePort()}`, timeout: "50ms" };
+  config.devices.ups = { ...agent, community: `${SECRET}-19` };
+  config.devices.pdu = { ...agent, username: "me", auth_password: `${SECRET}-20`, privacy_password: `${SECRET}-21` };
   const template = {
     driver: "mqtt",
     url: broker.url,

@@ -146,7 +146,12 @@ test("status names the config that runs, and says when the file has changed", as
   using box = installation("site: { name: A }");
   await using _daemon = await box.daemon();
   const config = async () => (await box.json("status")).result.config;
-  expect(await config()).toEqual({ path: box.home.config, changed: false, changed_files: [] });
+  expect(await config()).toEqual({
+    path: box.home.config,
+    hash: expect.stringMatching(/^[\da-f]{12}$/),
+    changed: false,
+    changed_files: [],
+  });
   writeFileSync(box.home.config, "site: { name: B }");
   expect(await config()).toMatchObject({ changed: true, changed_files: [expect.stringContaining("config.yaml")] });
   expect((await box.run("status")).stdout).toContain("CHANGED on disk");

@@ -10,7 +10,7 @@ test("300 seeds break no promise", async () => {
   using place = tempHome();
   const program = join(place.folder, "simulate");
   // scripts/simulate compiles it to machine code, which takes longer than these few seeds do.
-  await Bun.$`${process.execPath} build --compile --format=esm --external serialport ${scripts}/lib/simulate.ts --outfile ${program}`.quiet();
+  await Bun.$`${process.execPath} build --compile --format=esm --external serialport --external proper-lockfile ${scripts}/lib/simulate.ts --outfile ${program}`.quiet();
   const { stdout, exitCode } = await Bun.$`SIMULATE_CORES=1 ${program} 300`.quiet().nothrow();
   expect(String(stdout)).toMatch(/^300 seeds, \d{4,} writes judged, 0 violations/);
   expect(exitCode).toBe(0);

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { type Cancel, isoTime, Wakeup } from "../../base/clock.ts";
+import { RATION } from "../../base/damper.ts";
 import type { Emitter, Notice } from "../../base/events.ts";
 import type { Services } from "../../base/services.ts";
 import { adjustable, readSetting } from "../../conditions/expression.ts";
@@ -55,6 +56,7 @@ export interface AlarmDetails {
 
 export const ALARM_PREFIX = "alarm:";
 const MAX_READINGS_TOLD = 3;
+const CALM_MS = 60_000;
 /** An alarm that its own steps flip would spin. After this many flips, each this close, it waits before it clears. */
 const SPIN = { flips: 20, withinMs: 20, restMs: 1000 };
 
@@ -98,6 +100,10 @@ export class Alarm {
   private readonly timer: Wakeup;
   /** The config's, with the delays as they were last read. */
   private behaviour: Behaviour;
+  private chatterRaises = 0;
+  /** What is on disk, if that is a raise whose steps are done. */
+  private onDisk: { standing: string; holds: string[] } | undefined;
+  private readonly calm: Wakeup;
   private spin = { flips: 0, atMs: -Infinity };
   /** How many judgements in a row have thrown. */
   failedJudgements = 0;
@@ -115,6 +121,7 @@ export class Alarm {
       this.judge();
       this.schedule();
     });
+    this.calm = new Wakeup(services.clock, () => this.saveAsItIs());
     this.restore();
   }
 
@@ -138,6 +145,7 @@ export class Alarm {
     this.unwatch();
     this.timer.cancel();
     this.response.halt();
+    this.saveAsItIs();
   }
 
   /** It is gone from the config. */
@@ -196,8 +204,35 @@ export class Alarm {
     const latch = latched ? (kept.progress?.holds ?? []) : undefined;
     const lockout = latched || disabled ? { disabled, latch, sinceWallMs } : undefined;
     this.engine.lockouts.set(key, lockout);
-    this.engine.saved.set(key, isUntouched ? undefined : kept);
+    const standing = JSON.stringify([latched, unacknowledged, disabled, escalated, shelf, this.config.outline.print]);
+    const holdsOf = (holds: Progress["holds"] = []) => holds.map((hold) => JSON.stringify(hold));
+    const isCovered =
+      standing === this.onDisk?.standing &&
+      holdsOf(kept.progress?.holds).every((hold) => this.onDisk?.holds.includes(hold));
+    if (this.isKeptActive && isCovered) this.calm.set(this.services.clock.monotonic() + CALM_MS);
+    else {
+      const isWhole = abnormal && kept.progress?.step === this.config.onRaise.length;
+      this.onDisk = isWhole ? { standing, holds: holdsOf(kept.progress?.holds) } : undefined;
+      this.engine.saved.set(key, isUntouched ? undefined : kept);
+    }
     this.panel.changed.emit(this.config.name);
+  }
+
+  /**
+   * One that goes on chattering stays on disk as raised, with its steps done, until it is calm. Whatever it was at a
+   * crash, the next start then holds its outputs or runs `on_clear`. Steps that wait need their true place.
+   */
+  get isKeptActive(): boolean {
+    const { onRaise, onClear } = this.config;
+    const isRestless = this.chatterRaises > RATION.most && this.onDisk !== undefined;
+    return isRestless && ![...onRaise, ...onClear].some(({ waits }) => waits);
+  }
+
+  private saveAsItIs(): void {
+    this.calm.cancel();
+    const wasRestless = this.chatterRaises > RATION.most;
+    this.chatterRaises = 0;
+    if (wasRestless) this.save();
   }
 
   /** Of its raise, or of that level of escalation. */
@@ -331,6 +366,7 @@ export class Alarm {
     const { name } = this.config;
     if (isActive(this.state)) {
       this.panel.folding.raised(name);
+      this.chatterRaises = this.panel.folding.isChattering(name) ? this.chatterRaises + 1 : 0;
       this.emit(this.raisedNotice());
       this.response.raise(this.panel.nextOrder());
       return;

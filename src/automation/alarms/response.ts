@@ -34,6 +34,8 @@ export interface OwningAlarm {
   emit(notice: Notice): void;
   noticeOf(list: number): Notice;
   save(): void;
+  /** A start would run its `on_clear` anyway. */
+  readonly isKeptActive: boolean;
 }
 
 /** Runs one alarm's steps, and states the claims that they make. List 0 is `on_raise`, and each escalation comes after. */
@@ -332,13 +334,12 @@ export class Response {
   private closeWith(run: string, point: string, value: Value): void {
     const { who: owner, channel } = this.caller;
     this.engine.leases.close(run, point);
-    this.engine.claims.fallBack(point, {
-      owner,
-      channel,
-      value,
-      ground: "automation",
-      because: () => this.services.say.becauseStep(owner),
-    });
+    const because = () => this.services.say.becauseStep(owner);
+    this.engine.claims.fallBack(
+      point,
+      { owner, channel, value, ground: "automation", because },
+      this.alarm.isKeptActive,
+    );
   }
 
   /** A lease on a value that has left already, and so can't wait for the disk. */

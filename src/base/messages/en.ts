@@ -176,6 +176,7 @@ export const en = {
   latchUnreadable: (file: string) => `${file} can't be read`,
   latchNotSaved: (cause: string) =>
     `The emergency stop's file can't be written, so a restart may not find its state. ${cause}`,
+  standsFor: (count: number) => `(and ${count} more like it before)`,
   auditLost: (records: number) => `${records} audit records couldn't be saved, and are only in the log.`,
   auditBroken: (id: number) => `The audit is broken at record ${id}: it was changed, removed or put in afterwards.`,
 

@@ -93,6 +93,7 @@ export const fieldEn = {
       `it refuses a secure channel${status && ` (${status})`}. Have it trust this box's certificate, ${path}, and check both clocks`,
     otherDevice: (instance: number) => `the device there isn't instance ${instance}, so it is left alone`,
     noRoute: (network: number) => `the router has no way to network ${network}`,
+    notRelinquished: (point: string, cause: string) => `Our command of ${point} still stands at its device. ${cause}`,
     checkRoute: ". Check network and mac",
     noSuchOid: (oid: string) =>
       `The agent has no ${oid}, or hides it from this login. A single value's OID ends in .0.`,

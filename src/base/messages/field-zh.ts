@@ -101,6 +101,7 @@ export const fieldZh: typeof fieldEn = {
       `它拒绝建立安全通道${status && `（${status}）`}。请让它信任本机的证书 ${path}，并检查双方的时钟`,
     otherDevice: (instance) => `该地址上的设备不是实例 ${instance}，因此不予操作`,
     noRoute: (network) => `路由器无法到达网络 ${network}`,
+    notRelinquished: (point, cause) => `对 ${point} 的命令仍保留在设备中。${cause}`,
     checkRoute: "。请检查 network 和 mac",
     noSuchOid: (oid) => `代理没有 ${oid}，或不允许此登录读取。单个值的 OID 以 .0 结尾。`,
     checkCommunity: "。community 错误时代理也不会应答",

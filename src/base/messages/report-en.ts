@@ -31,7 +31,7 @@ export const reportEn = {
     `There were more than the latest ${count} changes of alarms, or writes, that are listed here.`,
   alarmsBegin: (time: string) => `The record of alarms reaches back only to ${time}, so earlier ones aren't listed.`,
   auditBegins: (time: string) =>
-    `The audit reaches back only to ${time}, so earlier writes and acknowledgements aren't listed.`,
+    `The whole audit reaches back only to ${time}, so of earlier writes only those of people are listed.`,
   lastHash: (id: number) => `The audit's last record is number ${id}, with the hash`,
   noAudit: "The audit has no record.",
   line: (label: string, figure: string, excursions: number, gaps: number) =>

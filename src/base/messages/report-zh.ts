@@ -29,7 +29,7 @@ export const reportZh: typeof reportEn = {
   more: (count) => `另有 ${count} 条。`,
   onlyLatest: (count) => `这里只列出最近 ${count} 条报警变化或写入，实际还有更多。`,
   alarmsBegin: (time) => `报警记录只保留到 ${time}，更早的报警未列出。`,
-  auditBegins: (time) => `审计只保留到 ${time}，更早的写入和确认未列出。`,
+  auditBegins: (time) => `完整的审计只保留到 ${time}，更早的写入只列出人员的操作。`,
   lastHash: (id) => `审计的最后一条记录是第 ${id} 条，其哈希为`,
   noAudit: "审计中没有记录。",
   line: (label, figure, excursions, gaps) => `${label}：${figure}。超限 ${excursions} 次，数据缺失 ${gaps} 次。`,

@@ -148,6 +148,7 @@ export const zh: Messages = {
   noAnswerYet: "其设备尚未响应。",
   latchUnreadable: (file) => `无法读取 ${file}`,
   latchNotSaved: (cause) => `急停文件无法写入，重启后其状态可能丢失。${cause}`,
+  standsFor: (count) => `（此前另有 ${count} 条同类记录）`,
   auditLost: (records) => `${records} 条审计记录未能保存，仅存在于日志中。`,
   auditBroken: (id) => `审计链在第 ${id} 条记录处断开：该记录被修改、删除或事后插入。`,
 

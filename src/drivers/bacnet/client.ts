@@ -87,10 +87,12 @@ export class BacnetClient implements Client<BacnetAddress> {
 
   /** An object with no priority array takes no NULL, and has nothing of ours to give up. */
   async relinquish({ address }: Member<BacnetAddress>): Promise<void> {
-    await this.command(address, { type: ApplicationTag.NULL, value: null }).catch((error) => {
-      if (!(error instanceof Refusal && /^invalid-(?:data-type|parameter-data-type|tag)$/.test(error.word)))
-        throw error;
-    });
+    try {
+      await this.command(address, { type: ApplicationTag.NULL, value: null });
+    } catch (error) {
+      const array = error instanceof Refusal && (await this.property(address, PropertyIdentifier.PRIORITY_ARRAY, 0));
+      if (array !== "unknown-property" && array !== "unknown-object") throw error;
+    }
   }
 
   close(): void {

@@ -94,7 +94,10 @@ export function clientDriver<Settings extends DeviceSettings, Own extends ValueS
     const apart = (device: string, services: Services): [Settings, ClientContext<Address>] => {
       const { settings } = devices.find(({ name }) => name === device) ?? {};
       if (!settings) throw new Error(`There is no device ${device}.`);
-      return [settings, { device, folder, services, saved: undefined, listener: { samples() {}, interrupted() {} } }];
+      return [
+        settings,
+        { device, folder, services, saved: undefined, listener: { samples() {}, doubt() {}, interrupted() {} } },
+      ];
     };
     const configured: ConfiguredDriver = {
       points,

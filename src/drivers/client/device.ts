@@ -62,6 +62,7 @@ export class ClientDevice<Address> implements Device {
     this.turns = new TurnQueue(MAX_WAITING, () => new Failure("busy", services.say.busy), sharing);
     this.client = connect({
       samples: (...given) => this.deliver(...given),
+      doubt: () => this.poller.hurry(),
       interrupted: () => {
         this.mayHaveForgotten = true;
         this.poller.hurry();
@@ -149,7 +150,9 @@ export class ClientDevice<Address> implements Device {
     try {
       if (members.length > 0) await this.readAll(members, { urgency: URGENCY.poll });
       else await this.use({ urgency: URGENCY.poll }, async () => this.deliver([], []));
-    } catch {
+    } catch (error) {
+      // A fault of ours or of a library must not leave the points silently unread.
+      if (!(error instanceof Failure)) this.markBad(members, messageOf(error));
       return;
     }
     if (this.closed) return;

@@ -23,9 +23,12 @@ interface Node {
   notified?: Sample | NoValue;
   /**
    * A write or a read is ahead of the subscription. If the value goes back before the server samples it, no notification
-   * follows. So the node is read, until a read agrees with the subscription.
+   * follows. So the node is read, until the subscription has caught up.
    */
   isAhead?: boolean;
+  /** What that read gave, and whether a notification has been held back since, as one that was on its way. */
+  read?: Sample | NoValue;
+  hasWithheld?: boolean;
 }
 
 export class OpcuaClient implements Client<NodeName> {
@@ -55,7 +58,11 @@ export class OpcuaClient implements Client<NodeName> {
     const asked = nodes.flatMap((node) => (node.id && !isVouchedFor(node) ? { item: node, nodeId: node.id } : []));
     const values = await this.link.connection.read(asked.map(({ nodeId }) => nodeId));
     const read = new Map(asked.map(({ item }, at) => [item, this.take(item, values[at])]));
-    for (const [node, sample] of read) node.isAhead = node.notified !== undefined && !isSame(sample, node.notified);
+    for (const [node, sample] of read) {
+      node.read = sample;
+      node.isAhead = node.notified !== undefined && !isSame(sample, node.notified);
+      node.hasWithheld &&= node.isAhead;
+    }
     if (isPoll) await this.monitor(asked.filter(({ item }) => !item.isMonitored && item.type !== undefined));
     return nodes.map((node) => {
       if (!node.id) return new NoValue((say) => say.client.noNamespace(String(node.member.address.namespace)));
@@ -73,7 +80,7 @@ export class OpcuaClient implements Client<NodeName> {
     if (!nodeId) throw new Failure("device_error", say.client.noNamespace(String(member.address.namespace)));
     const value = { value: variantOf(raw, node.type ?? (await this.askType(node, nodeId)), say) };
     return async () => {
-      node.isAhead = true;
+      Object.assign(node, { isAhead: true, read: undefined, hasWithheld: false });
       const status = await connection.ask((session) =>
         session.write({ nodeId, attributeId: AttributeIds.Value, value }),
       );
@@ -95,7 +102,12 @@ export class OpcuaClient implements Client<NodeName> {
     const { settings, context } = this;
     const connection = new Connection({ ...context, settings }, () => context.listener.interrupted());
     const changed = (values: Map<Node, DataValue>) => {
-      for (const [node, value] of values) node.notified = this.take(node, value);
+      for (const [node, value] of values) {
+        node.notified = this.take(node, value);
+        if (node.hasWithheld || (node.read && isSame(node.read, node.notified))) node.isAhead = false;
+        node.hasWithheld = node.isAhead;
+        if (node.isAhead) context.listener.doubt();
+      }
       const current = [...values.keys()].filter(({ isAhead }) => !isAhead);
       const samples = current.flatMap(({ notified }) => notified ?? []);
       if (connection.isOpen)

@@ -180,6 +180,8 @@ export class Connection {
       serverCertificate: endpoint && new X509Certificate(endpoint.serverCertificate).raw,
       // A server names itself as it likes, and the config says where it is.
       endpointMustExist: false,
+      // A channel that is only signed would show a password that the server asks for in the clear.
+      requireTrustedServerForUserName: this.target.settings.security === "sign",
       connectionStrategy: { maxRetry: 0 },
       requestedSessionTimeout: SESSION_MS,
       defaultTransactionTimeout: SESSION_MS + 2 * timeout,

@@ -11,7 +11,7 @@ export interface NodeName {
 }
 
 const NODE =
-  /^(?:ns=(\d{1,5});|nsu=(.+?);)?(i=\d{1,10}|s=.+|g=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|b=[\w+/]+=*)$/is;
+  /^(?:ns=(\d{1,5});|nsu=(.+?);)?(i=\d{1,10}|s=.+|g=[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}|b=[\w+/]+=*)$/s;
 
 const nodeName = () =>
   text(1000).transform((given, context): NodeName => {

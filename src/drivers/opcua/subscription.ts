@@ -20,7 +20,6 @@ import type { Connection } from "./connection.ts";
 /** How often a server with nothing to tell says so. */
 const KEEP_ALIVE_MS = 1000;
 const LIFETIME_MS = 30_000;
-const MAX_SAMPLING_MS = 10_000;
 /** So that a short pulse between two replies is seen, as far as the server samples it. */
 const QUEUE_SIZE = 8;
 /** Bounds the time that one reply takes to decode. */
@@ -59,7 +58,7 @@ export class Subscription<Item> {
   }
 
   private async create(): Promise<number> {
-    const intervalMs = Math.min(this.samplingMs, MAX_SAMPLING_MS);
+    const intervalMs = Math.min(this.samplingMs, KEEP_ALIVE_MS);
     const created = await this.connection.ask((session) =>
       rawServices(session).createSubscription({
         requestedPublishingInterval: intervalMs,

@@ -79,7 +79,7 @@ export class SnmpClient implements Client<string> {
     if (point.write) this.types.set(address, varbind.type);
     if (varbind.type === Counter) return { ...sample, raw: this.wraps.total(address, Number(sample.raw)) };
     // SNMP has no fractions, so many agents give one as text.
-    const isMeantAsNumber = typeof sample.raw === "string" && point.shape.kind !== "text";
+    const isMeantAsNumber = sample.raw === String(varbind.value).replace(/\0+$/, "") && point.shape.kind !== "text";
     return isMeantAsNumber ? { raw: parseNumber(String(sample.raw).trim()) ?? sample.raw } : sample;
   }
 }

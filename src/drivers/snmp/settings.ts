@@ -10,7 +10,8 @@ export const numericOid = () =>
     .transform((given) => given.replace(/^\./, ""))
     .refine(
       (oid) =>
-        /^[0-2](?:\.(?:0|[1-9]\d{0,9})){2,127}$/.test(oid) && oid.split(".").every((arc) => Number(arc) <= MAX_ARC),
+        /^[0-2]\.[1-3]?\d(?:\.(?:0|[1-9]\d{0,9})){1,126}$/.test(oid) &&
+        oid.split(".").every((arc) => Number(arc) <= MAX_ARC),
       "must be in numbers, such as 1.3.6.1.2.1.1.3.0. `snmptranslate -On` gives them for a name",
     );
 

@@ -1,4 +1,5 @@
 import { type Cancel, every, isoTime } from "../../base/clock.ts";
+import { Damper } from "../../base/damper.ts";
 import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
@@ -20,6 +21,8 @@ const SAVE_WAIT_MS = 8000;
 export class VirtualDevice implements Device {
   private unwatch: Cancel[] = [];
   private readonly counters = new Map<string, Counter>();
+  /** What automation writes past its ration is saved within the minute. */
+  private readonly routine: Damper<undefined>;
 
   constructor(
     readonly name: string,
@@ -27,7 +30,9 @@ export class VirtualDevice implements Device {
     private readonly members: readonly VirtualPoint[],
     private readonly parts: SiteAccess & { plant: Plant },
     private readonly services: Services,
-  ) {}
+  ) {
+    this.routine = new Damper(services.clock, () => {});
+  }
 
   async startPolling(): Promise<void> {
     const { plant, watcher } = this.parts;
@@ -56,7 +61,8 @@ export class VirtualDevice implements Device {
     const counter = this.counterOf(point);
     if (counter) counter.set(Number(value));
     else {
-      saved.set(SETPOINT_PREFIX + point.name, value);
+      const isDue = urgency === URGENCY.command || this.routine.admit(point.name, undefined);
+      saved[isDue ? "set" : "setSoon"](SETPOINT_PREFIX + point.name, value);
       plant.report(point.name, value);
       plant.messages.emit(point.name);
     }
@@ -77,6 +83,7 @@ export class VirtualDevice implements Device {
   }
 
   close(): void {
+    this.routine.close();
     for (const cancel of this.unwatch) cancel();
     for (const counter of this.counters.values()) counter.stop();
   }

@@ -27,14 +27,15 @@ const ADD_FINE = `
     max_at = iif(excluded.max > max, excluded.max_at, max_at), max = max(max, excluded.max),
     mean = (mean * seconds + excluded.mean * excluded.seconds) / (seconds + excluded.seconds),
     seconds = seconds + excluded.seconds`;
+/** One point's steps of an hour, found by their keys. To sort all points' steps would take megabytes. */
+const STEPS = `rollup_times AS t CROSS JOIN rollups AS r
+  ON t.hourly = 0 AND t.time >= ?1 AND t.time < ?1 + 3600 AND (r.hourly, r.time, r.point) = (0, t.time, p.id)`;
 const ADD_HOURLY = `
   INSERT OR REPLACE INTO rollups
-  SELECT 1, ?1, point, min(min), sum(mean * seconds) / sum(seconds), max(max), sum(seconds), min(low), min(high)
-  FROM (
-    SELECT *, first_value(time - ?1 + min_at) OVER (PARTITION BY point ORDER BY min, time) AS low,
-      first_value(time - ?1 + max_at) OVER (PARTITION BY point ORDER BY max DESC, time) AS high
-    FROM rollups WHERE hourly = 0 AND time >= ?1 AND time < ?1 + 3600)
-  GROUP BY point`;
+  SELECT 1, ?1, p.id, min(min), sum(mean * seconds) / sum(seconds), max(max), sum(seconds),
+    (SELECT r.time - ?1 + min_at FROM ${STEPS} ORDER BY min, r.time LIMIT 1),
+    (SELECT r.time - ?1 + max_at FROM ${STEPS} ORDER BY max DESC, r.time LIMIT 1)
+  FROM history_points AS p CROSS JOIN ${STEPS} GROUP BY p.id`;
 const COUNT = `
   INSERT OR REPLACE INTO rollup_times SELECT ?1, ?2, count(*) FROM rollups WHERE hourly = ?1 AND time = ?2`;
 const UNROLLED = `
@@ -52,6 +53,20 @@ const READ = `
   WHERE t.hourly = ?2 AND t.time >= ?3 AND t.time < ?4 AND t.time - t.time % 3600 NOT IN (SELECT value FROM json_each(?5))
   ORDER BY t.time LIMIT ${ROWS_A_PAGE}`;
 
+export type NamedSample = [point: string, ...Sample];
+
+function adding(samples: readonly NamedSample[]): Statement[] {
+  const insert = `INSERT INTO samples (point, time, value)
+    SELECT id, value ->> 1, value ->> 2 FROM (SELECT value FROM json_each(?)) JOIN history_points ON name = value ->> 0`;
+  const rows = JSON.stringify(samples);
+  return samples.length > 0
+    ? [
+        [NAMES, rows],
+        [insert, rows],
+      ]
+    : [];
+}
+
 /** One point's step. `id` orders the points within it, and `min_at` and `max_at` are seconds into it. */
 export type NamedRollup = Omit<Rollup, "time" | "seconds"> & { point: string; timeS: number; id: number };
 
@@ -62,7 +77,12 @@ export type NamedRollup = Omit<Rollup, "time" | "seconds"> & { point: string; ti
 export class Archive {
   constructor(private readonly store: Store) {}
 
-  async add(timeMs: number, rollups: readonly (readonly [string, Rollup])[]): Promise<void> {
+  /** The samples share its write. */
+  async add(
+    timeMs: number,
+    rollups: readonly (readonly [string, Rollup])[],
+    samples: readonly NamedSample[] = [],
+  ): Promise<void> {
     const time = timeMs / 1000;
     const offset = (wallMs: number) => Math.floor(wallMs / 1000) - time;
     const rows = JSON.stringify(
@@ -78,15 +98,11 @@ export class Archive {
     );
     // After a clock was set back, an hour that is already rolled up can get more.
     const reopen: Statement = ["DELETE FROM rollup_times WHERE hourly = 1 AND time = ?", time - (time % 3600)];
-    await this.store.run([[NAMES, rows], [ADD_FINE, time, rows], [COUNT, 0, time], reopen]);
+    await this.store.run([[NAMES, rows], [ADD_FINE, time, rows], [COUNT, 0, time], reopen, ...adding(samples)]);
   }
 
-  async addSamples(point: string, samples: readonly Sample[]): Promise<void> {
-    const insert = `INSERT INTO samples (point, time, value) SELECT ${POINT}, value ->> 0, value ->> 1 FROM json_each(?2)`;
-    await this.store.run([
-      [NAMES, JSON.stringify([[point]])],
-      [insert, point, JSON.stringify(samples)],
-    ]);
+  async addSamples(samples: readonly NamedSample[]): Promise<void> {
+    await this.store.run(adding(samples));
   }
 
   /** Moves what is kept under each old name to the new one, beside whatever that has already. */

@@ -5,7 +5,7 @@ import { flatMapSliced, groupSliced, inSlices } from "../../base/slices.ts";
 import type { Cutoffs } from "../../store/ages.ts";
 import type { Plant } from "../plant.ts";
 import type { Point } from "../point.ts";
-import { type Archive, HOUR_MS } from "./archive.ts";
+import { type Archive, HOUR_MS, type NamedSample } from "./archive.ts";
 import { type HistorySettings, historySettings, stepFor } from "./config.ts";
 import { merge, numberOf, type Rollup, refined, Track } from "./track.ts";
 
@@ -13,6 +13,8 @@ import { merge, numberOf, type Rollup, refined, Track } from "./track.ts";
 const KEPT_CHANGES = { site: 128 * 1024, least: 16, most: 1024 };
 const DETAIL_BEFORE_MS = 10 * 60_000;
 const DETAIL_AFTER_MS = 5 * 60_000;
+/** So often that the pages it frees are used again before a checkpoint has to write them. */
+const TIDY_EVERY_MS = 10 * 60_000;
 const MAX_SAMPLES_READ = 20_000;
 /** Rows a job, so that an audit record never waits long behind one. */
 const ROWS_AT_ONCE = 2000;
@@ -24,9 +26,11 @@ export class History {
   private readonly tracks = new Map<string, { point: Point; track: Track }>();
   /** For each point: on the monotonic clock, until when it is wanted in detail; on the wall clock, what is saved. */
   private readonly details = new Map<string, { untilMs: number; savedMs: number }>();
+  /** The points whose changes are to be saved now. */
+  private readonly due = new Set<string>();
   private opened: { time: number; cancel: Cancel } | undefined;
   private saving: Promise<void> = Promise.resolve();
-  private tidiedHour: number | undefined;
+  private tidiedTurn: number | undefined;
 
   constructor(
     private readonly plant: Plant,
@@ -98,7 +102,9 @@ export class History {
       const savedMs = Math.max(this.details.get(name)?.savedMs ?? 0, clock.now() - DETAIL_BEFORE_MS);
       this.details.set(name, { untilMs: clock.monotonic() + DETAIL_AFTER_MS, savedMs: Math.min(savedMs, clock.now()) });
     }
-    for (const name of fresh) this.saveDetail(name).catch((error) => this.lost(error));
+    if (fresh.length > 0 && this.due.size === 0)
+      this.saving = this.saving.then(() => this.saveDetails()).catch((error) => this.lost(error));
+    for (const name of fresh) this.due.add(name);
   }
 
   /** The stretch in pieces of `stepMs`. Below the roll-ups' own step, it is as fine as what was kept. */
@@ -164,37 +170,54 @@ export class History {
       const rollup = track.rollup(time, monotonicMs);
       return rollup ? [[name, rollup] as const] : [];
     });
-    const hour = Math.floor(clock.now() / HOUR_MS);
+    const turn = Math.floor(clock.now() / TIDY_EVERY_MS);
+    for (const [name, { untilMs }] of this.details) if (untilMs + this.stepMs >= monotonicMs) this.due.add(name);
     try {
       for (let at = 0; at < rollups.length; at += ROWS_AT_ONCE)
-        await this.archive.add(time, rollups.slice(at, at + ROWS_AT_ONCE));
-      for (const name of this.details.keys()) await this.saveDetail(name);
+        await this.archive.add(time, rollups.slice(at, at + ROWS_AT_ONCE), this.takeDue());
+      await this.saveDetails();
     } catch (error) {
       this.lost(error);
     }
     // On a full disk too, where it is what makes room.
-    if (hour === this.tidiedHour || !this.opened) return;
+    if (turn === this.tidiedTurn || !this.opened) return;
     await this.archive.tidy(clock.now(), this.settings, this.ages).then(
       () => {
-        this.tidiedHour = hour;
+        this.tidiedTurn = turn;
       },
       (error) => this.lost(error),
     );
   }
 
-  private async saveDetail(name: string): Promise<void> {
-    const detail = this.details.get(name);
-    if (!detail || detail.untilMs + this.stepMs < this.services.clock.monotonic()) return;
-    const samples =
-      this.tracks
-        .get(name)
-        ?.track.samples()
-        .filter(([time]) => time > detail.savedMs) ?? [];
-    detail.savedMs = samples.at(-1)?.[0] ?? detail.savedMs;
-    if (samples.length > 0) await this.archive.addSamples(name, samples);
+  /** A flood's points go in a few jobs, one after the other. */
+  private async saveDetails(): Promise<void> {
+    while (this.due.size > 0) {
+      const samples = this.takeDue();
+      if (samples.length > 0) await this.archive.addSamples(samples);
+    }
+  }
+
+  /** The unsaved changes of as many points that are due as fill a job. */
+  private takeDue(): NamedSample[] {
+    const taken: NamedSample[] = [];
+    for (const name of this.due) {
+      if (taken.length >= ROWS_AT_ONCE) break;
+      this.due.delete(name);
+      const detail = this.details.get(name);
+      if (!detail) continue;
+      const samples =
+        this.tracks
+          .get(name)
+          ?.track.samples()
+          .filter(([time]) => time > detail.savedMs) ?? [];
+      detail.savedMs = samples.at(-1)?.[0] ?? detail.savedMs;
+      for (const sample of samples) taken.push([name, ...sample]);
+    }
+    return taken;
   }
 
   private lost(error: unknown): void {
+    this.due.clear();
     this.services.log.warn("history.lost", { error: messageOf(error) });
   }
 }

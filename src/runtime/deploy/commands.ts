@@ -71,7 +71,7 @@ export const deployCommands = [
     summary: "Sign a folder's config, and have a box test it, run it, and go back if that goes badly",
     operands: "FOLDER",
     flags: { ...keyFlag, watch: { value: "TIME", help: "how long a box must stay well (default 30s)" } },
-    shell: { examples: ["fleet all deploy ./site", "fleet gw2 deploy ./site --watch 5m"] },
+    shell: { examples: ["deploy ./site", "fleet all deploy ./site", "fleet gw2 deploy ./site --watch 5m"] },
     examples: ["deploy ./site"],
     run: async (signed, { deployer }, { caller }) => await (await deployer()).deploy(signed, caller),
   }),
@@ -80,7 +80,7 @@ export const deployCommands = [
     name: "rollback",
     summary: "Undo a box's last deploy",
     flags: keyFlag,
-    shell: { examples: ["fleet all rollback"] },
+    shell: { examples: ["rollback", "fleet all rollback"] },
     run: async (signed, { deployer }, { caller }) => await (await deployer()).rollBack(signed, caller),
   }),
   command({

@@ -76,14 +76,14 @@ export async function gather(
   const figures = [];
   for (const name of report.points) figures.push(await figuresOf(plant.point(name), limitsOf(name), edges, history));
   const [journalFromMs, raised, writes, [first], [last]] = await Promise.all([
-    parts.journal.cutBeforeMs(),
+    parts.journal.cutBeforeMs(own.map(({ name }) => name)),
     alarmsIn(own, stretch, parts),
     audit.writesTo(
       report.points.flatMap((name) => [name, plant.point(name).was ?? name]),
       stretch,
       MAX_LISTED,
     ),
-    audit.page({ after: 0, limit: 1 }),
+    audit.firstOfAll(),
     audit.page({ limit: 1 }),
   ]);
   const about = { title: report.title ?? report.name, site: site.name, timezone: site.timezone, madeMs: clock.now() };

@@ -145,6 +145,23 @@ test("with no daemon a write stays, and auto relinquishes it", async () => {
   expect(await device.commands("analog-output:1")).toEqual({});
 });
 
+test("a relinquish that can't be sent is made by the next daemon, and one for an object with no priorities needs no retry", async () => {
+  await using device = await startDevice();
+  using relay = await udpRelay(device.port);
+  await using box = runnable(siteOn(device));
+  await box.run("write", "valve", "55");
+  box.configure(siteOn(relay, { timeout: "100ms" }));
+  relay.passes = () => false;
+  await box.run("auto", "valve");
+  expect(await device.commands("analog-output:1")).toEqual({ 10: 55 });
+  box.configure(siteOn(device));
+  await box.start();
+  await device.commandsAre("analog-output:1", {});
+  await box.call("auto", { point: "setpoint" });
+  const record = await until(async () => (await box.call("audit")).result.find(({ point }) => point === "setpoint"));
+  expect(record).toMatchObject({ operation: "relinquish", status: "done" });
+});
+
 test("another device at the address is left alone, and doctor says so", async () => {
   await using device = await startDevice({ instance: 77 });
   await using box = runnable(siteOn(device, { instance: 1234 }));

@@ -84,12 +84,16 @@ test("a status that isn't good, an array and a wrong namespace are bad data, and
 
 test("changes come with no poll, also after the server has restarted with other indexes or lost the subscription", async () => {
   await using server = await startServer();
-  await using box = runnable(siteOn(server, { speed: node("Speed") }, { security: "none", poll: "1d", timeout: "2s" }));
+  await using box = runnable(
+    siteOn(server, { speed: node("Speed", { write: {} }) }, { security: "none", poll: "1d", timeout: "2s" }),
+  );
   await box.start();
   const follows = async (value) => {
     await server.ask("Speed", value);
     await box.readingsOnce(({ speed }) => speed === value);
   };
+  await follows(0.5);
+  await box.write("speed", 9);
   await follows(1.5);
   await server.stop();
   await box.readingsOnce(({ speed }) => typeof speed === "string");

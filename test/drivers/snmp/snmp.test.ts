@@ -55,6 +55,7 @@ describe.skipIf(!process.env.TEST_SNMPD)("snmpd", () => {
       `override -rw .${OWN}.2.0 uinteger 7`,
       `override -rw .${OWN}.3.0 octet_str "23.5"`,
       `override .${OWN}.4.0 integer 1`,
+      `override .${OWN}.5.0 octet_str 0x0110`,
       ...Object.entries({ "4.1.0": 3, "2.1.0": 2, "2.4.0": 96, "2.5.0": 544 }).map(
         ([oid, value]) => `override -rw .${UPS}.${oid} integer ${value}`,
       ),
@@ -67,6 +68,7 @@ describe.skipIf(!process.env.TEST_SNMPD)("snmpd", () => {
       missing: { oid: `${OWN}.77.0` },
       gauge: { oid: `.${OWN}.2.0`, scale: 0.1, write: {} },
       text: { oid: `${OWN}.3.0`, write: {} },
+      bits: { oid: `${OWN}.5.0` },
       fixed: { oid: `${OWN}.4.0`, write: {} },
       wide: { oid: "1.3.6.1.2.1.31.1.1.1.6.1" },
     };
@@ -77,6 +79,7 @@ describe.skipIf(!process.env.TEST_SNMPD)("snmpd", () => {
       gauge: 0.7,
       text: 23.5,
       fixed: 1,
+      bits: expect.stringContaining("type: text"),
       wide: expect.any(Number),
     });
     expect(await box.write("gauge", 1.26)).toBe("done");
