@@ -58,7 +58,11 @@ export class Records {
     this.ages = new Ages(saved, services);
     this.journal = new Journal(store, saved, services);
     this.outbox = new Outbox({ store, saved, latch: this.leases }, services);
-    this.history = new History(plant, new Archive(store), this.ages, services);
+    const archive = new Archive(store, (statements) => {
+      saved.hurry();
+      return saved.offer(statements);
+    });
+    this.history = new History(plant, archive, this.ages, services);
     this.logbook = new Logbook(store, saved, services);
     this.gaps = { audit: this.gapIn("audit", "auditLost"), events: this.gapIn("events", "eventsLost") };
     this.audit.lost.on((count) => this.gaps.audit.add(count));

@@ -7,6 +7,9 @@ import type { Outcome, Schema, Statement } from "./protocol.ts";
 
 const SCHEMAS = { state: MIGRATIONS, memory: MEMORY_MIGRATIONS };
 
+/** A checkpoint copies each page once, however often it has changed, so rare ones spare the card. */
+const LOG_PAGES = 4000;
+
 export function openDatabase(path: string, schema: Schema = "state"): Database {
   if (isEmpty(path)) throw Object.assign(new Error("the file has been emptied"), { code: "SQLITE_CORRUPT" });
   if (existsSync(path)) refuseNewer(path, schema);
@@ -16,9 +19,12 @@ export function openDatabase(path: string, schema: Schema = "state"): Database {
   }
   const database = new Database(path, { strict: true });
   try {
+    // A commit writes each page that it touches in full. A file keeps the size that it was made with.
+    if (schema === "state") database.run("PRAGMA page_size = 2048");
     // With anything less than FULL, a power cut loses rows that were acknowledged.
     database.run("PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-    database.run("PRAGMA cache_size = -512; PRAGMA journal_size_limit = 4194304; PRAGMA temp_store = MEMORY");
+    database.run("PRAGMA cache_size = -512; PRAGMA temp_store = MEMORY");
+    database.run(`PRAGMA wal_autocheckpoint = ${LOG_PAGES}; PRAGMA journal_size_limit = ${LOG_PAGES * 4096}`);
     migrate(database, schema);
     return database;
   } catch (error) {

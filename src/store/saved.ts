@@ -8,8 +8,8 @@ import type { Statement } from "./protocol.ts";
 import type { Store } from "./store.ts";
 
 const RETRY_MS = 5000;
-/** Leaves time to write within the minute. */
-const SOON_MS = 55_000;
+/** No less, so that history's write of each minute comes first and takes this one along. */
+const SOON_MS = 60_000;
 /** A latch file that hangs keeps events from going out no longer than this. */
 const FIRST_WAIT_MS = 2000;
 

@@ -29,12 +29,12 @@ test("a stalled sink loses lines past the bound, and is told how many", async ()
     text += lines;
   };
   const log = new Logger(new TestClock(), redactor([]), [sink]);
-  for (let line = 0; line < 1000; line++) log.info("tick");
+  for (let line = 0; line < 6000; line++) log.info("tick");
   stall.resolve();
   await log.flushed();
   const lines = text.trim().split("\n").map(JSON.parse);
-  expect(lines).toHaveLength(258);
-  expect(lines.at(-1)).toMatchObject({ event: "log.dropped", lines: 743 });
+  expect(lines).toHaveLength(5002);
+  expect(lines.at(-1)).toMatchObject({ event: "log.dropped", lines: 999 });
 });
 
 test("the log file rotates, and keeps one older file", async () => {

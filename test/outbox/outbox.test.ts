@@ -70,7 +70,7 @@ test.each([
   hook.status = 503;
   await fire(site, 41);
   await until(async () => (await site.get("status")).degraded.length > 0);
-  for (let count = 0; count < 26_000; count++) outbox.add({ event, message: "" });
+  for (let count = 0; count < 26_000; count++) outbox.add({ event, point: `point${count}`, message: "" });
   await outbox.flush();
   const [{ rows }] = await site.runtime.store.run([["SELECT count(*) AS rows FROM events"]]);
   expect(rows).toBeWithin(20_000, 25_001);

@@ -16,7 +16,8 @@ const loseRecords = ({ runtime }) =>
   Promise.all([1, 2, 3].map((value) => runtime.records.audit.note({ who: "hot", operation: "write", value })));
 
 async function loseEvents({ runtime: { records } }) {
-  for (let count = 0; count < 2001; count++) records.outbox.add({ event: "output.set", message: "" });
+  for (let count = 0; count < 2001; count++)
+    records.outbox.add({ event: "output.set", point: `point${count}`, message: "" });
   await records.outbox.flush().catch(() => {});
 }
 

@@ -1,5 +1,6 @@
 import type { Cutoffs } from "../../store/ages.ts";
 import type { Statement } from "../../store/protocol.ts";
+
 import type { Store } from "../../store/store.ts";
 import type { HistorySettings } from "./config.ts";
 import type { Rollup, Sample } from "./track.ts";
@@ -75,7 +76,11 @@ export type NamedRollup = Omit<Rollup, "time" | "seconds"> & { point: string; ti
  * Keyed by point, they would touch a page each, and write thirty times as much. Their times are in seconds.
  */
 export class Archive {
-  constructor(private readonly store: Store) {}
+  constructor(
+    private readonly store: Store,
+    /** For a step's rows, which can share a transaction with what else is written each minute. */
+    private readonly commit = (statements: readonly Statement[]): Promise<unknown> => store.run(statements),
+  ) {}
 
   /** The samples share its write. */
   async add(
@@ -98,7 +103,7 @@ export class Archive {
     );
     // After a clock was set back, an hour that is already rolled up can get more.
     const reopen: Statement = ["DELETE FROM rollup_times WHERE hourly = 1 AND time = ?", time - (time % 3600)];
-    await this.store.run([[NAMES, rows], [ADD_FINE, time, rows], [COUNT, 0, time], reopen, ...adding(samples)]);
+    await this.commit([[NAMES, rows], [ADD_FINE, time, rows], [COUNT, 0, time], reopen, ...adding(samples)]);
   }
 
   async addSamples(samples: readonly NamedSample[]): Promise<void> {

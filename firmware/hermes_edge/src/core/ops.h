@@ -3,7 +3,7 @@
 #include "request.h"
 #include "status.h"
 
-#define HE_VERSION "0.1.0"
+#define HE_VERSION "0.2.0"
 
 he_status he_ops_run(const he_request *request, bool checksummed, he_reply *reply);
 // The fields of hello's reply and of the boot event.
