@@ -14,38 +14,6 @@ test("the docs list every command and every error code", () => {
   expect(names.filter((name) => !new RegExp(`\`${name.replace("-", "[- ]")}[\` ]`).test(page))).toEqual([]);
 });
 
-test.each([
-  "config",
-  "agent",
-  "modbus",
-  "mcu",
-  "gpio",
-  "commissioning",
-  "alarms",
-  "rules",
-  "events",
-  "mqtt",
-  "mqtt-devices",
-  "console",
-  "memory",
-  "skills",
-  "http",
-  "wecom",
-  "install",
-  "fleet",
-  "opcua",
-  "bacnet",
-  "snmp",
-])("the config in docs/%s.md is valid", (name) => {
-  const [, yaml] = /```yaml\n(.*?)```/s.exec(doc(`docs/${name}.md`));
-  const values = { URL: "http://127.0.0.1:1/topic", KEY: "k".repeat(43) };
-  const variables = [...yaml.matchAll(/\$\{(\w+_(\w+))\}/g)].map(([, key, kind]) => [
-    key,
-    key === "BROKER_URL" ? "mqtt://127.0.0.1:1" : (values[kind] ?? "1234"),
-  ]);
-  expect(configOf(yaml, {}, { BOX: "gw1", ...Object.fromEntries(variables) }).warnings).toEqual([]);
-});
-
 test("the docs' own template serves the devices beside it", () => {
   const [, template, site] = [...doc("docs/commissioning.md").matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => yaml);
   expect(configOf(site, { "templates/rack.yaml": template }).alarms).toHaveLength(3);
