@@ -40,14 +40,20 @@ export function listing<Item>(
 }
 
 let timeZone: string | undefined;
+let hasShownTime = false;
 
 /** In this process's zone, unless it is called from `inZone`. */
 export function local(time: string | null): string {
+  hasShownTime = true;
   return time ? new Date(time).toLocaleString("sv-SE", { timeZone }) : "";
 }
 
-export function inZone(zone: string, print: () => string): string {
-  timeZone = zone;
+/** The zone is asked for only if the text has a time in it. */
+export async function inZone(askZone: () => Promise<string | undefined>, print: () => string): Promise<string> {
+  hasShownTime = false;
+  const text = print();
+  if (!hasShownTime) return text;
+  timeZone = await askZone();
   try {
     return print();
   } finally {

@@ -5,6 +5,7 @@ import { type Envelope, Failure } from "../base/errors.ts";
 import type { Notice } from "../base/events.ts";
 import type { Call, Caller, Role } from "../base/operation.ts";
 import { shownTo } from "../base/privacy.ts";
+import { inZone, type Paint } from "../base/style.ts";
 
 /** Each command's result, by its name. `runtime/commands.ts` fills it in with what the handlers return. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be filled in from another file
@@ -50,6 +51,20 @@ export async function resultOf<Result>(reply: Promise<Envelope<Result>>): Promis
   const envelope = await reply;
   if (!envelope.ok) throw new Failure(envelope.error.code, envelope.error.message);
   return envelope.result;
+}
+
+/** A result as a person reads it, with its times in the site's zone. */
+export function printed(
+  session: Session,
+  commands: CommandTable,
+  { name, result }: { name: CommandName; result: unknown },
+  paint: Paint = (_, text) => text,
+): Promise<string> {
+  const askZone = async () => {
+    const status = await session.call("status", {});
+    return status.ok ? status.result.timezone : undefined;
+  };
+  return inZone(askZone, () => commands[name].print(result, paint, commands));
 }
 
 export function localSession(service: Service, caller: Caller | (() => Caller)): Session {

@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { wallTimeOf } from "../base/calendar.ts";
+import type { Clock } from "../base/clock.ts";
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
@@ -71,14 +73,26 @@ export function beginsWithDate(text: string): boolean {
   return /^\d{4}-\d\d-\d\d/.test(text) && new Date(text.slice(0, 10)).toJSON()?.startsWith(text.slice(0, 10));
 }
 
-/** A time in ISO 8601, or a duration before now. It gives the time, given now. */
+/** What a `moment` is read against. */
+export interface SiteTime {
+  clock: Clock;
+  timezone: string | undefined;
+}
+
+/** A duration before now, or a time in ISO 8601, which is the site's unless it has an offset. */
 export const moment = z.union([z.string(), z.number()]).transform((given, context) => {
   const agoMs = toMs(given);
-  // A date alone would be midnight in UTC, where a date with a time is local.
-  const wallMs = beginsWithDate(String(given)) ? Date.parse(String(given).replace(/^.{10}$/, "$&T00:00")) : Number.NaN;
+  const text = String(given)
+    .trim()
+    .replace(/^.{10}$/, "$&T00:00");
+  const hasOffset = /:\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)$/i.test(text);
+  const wallMs = beginsWithDate(text) ? Date.parse(hasOffset ? text : `${text}Z`) : Number.NaN;
   if (Number.isNaN(agoMs) && Number.isNaN(wallMs))
     context.addIssue("must be a duration such as 24h, or a time such as 2026-03-01T14:00");
-  return (nowMs: number) => (Number.isNaN(wallMs) ? Math.max(0, nowMs - agoMs) : wallMs);
+  return ({ clock, timezone }: SiteTime) => {
+    if (Number.isNaN(wallMs)) return Math.max(0, clock.now() - agoMs);
+    return hasOffset ? wallMs : wallTimeOf(wallMs, timezone);
+  };
 });
 
 export const timeZone = text().refine((given) => {

@@ -52,7 +52,7 @@ export function commandTable(
     reload: (isDryRun: boolean, forget: readonly string[], call: Call) =>
       inTurn((apply) => reload(isDryRun ? undefined : apply, forget, call, reloadParts, services)),
   };
-  const parts = () => ({ ...lasting, ...services, siteMemory: learning.siteMemory });
+  const parts = () => ({ ...lasting, ...services, siteMemory: learning.siteMemory, timezone: config().site.timezone });
   const estop = operationOf(estopCommand, parts);
   const operations = DEFINITIONS.map((command: Command<ReturnType<typeof parts>>) => operationOf(command, parts));
   return new Map(operations.map((one) => [one.name, one]));

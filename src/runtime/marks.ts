@@ -5,7 +5,7 @@ import { setsOf } from "../automation/steps/step.ts";
 import { isoTime } from "../base/clock.ts";
 import { commandsOn } from "../base/command.ts";
 import { listing, local } from "../base/style.ts";
-import { moment } from "../config/fields.ts";
+import { moment, type SiteTime } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
 import type { Plant } from "../plant/plant.ts";
 import type { Value } from "../plant/point.ts";
@@ -24,7 +24,7 @@ export interface Mark {
   value: Value | null;
 }
 
-const command = commandsOn<{ config(): SiteConfig; plant: Plant; records: Records }>("plant");
+const command = commandsOn<{ config(): SiteConfig; plant: Plant; records: Records } & SiteTime>("plant");
 
 export const markCommands = [
   command({
@@ -45,11 +45,12 @@ export const markCommands = [
         related: z.boolean().default(false),
       }),
     role: "viewer",
-    async run({ point, since, until, related }, { config, plant, records, clock }) {
+    async run({ point, since, until, related }, parts) {
+      const { config, plant, records, clock } = parts;
       const { name } = plant.point(point);
       const own = config().alarms.filter(({ condition }) => condition.points.includes(name));
       const others = related ? relativesOf(name, config()) : { alarms: [], outputs: [] };
-      const stretch = { fromMs: since(clock.now()), toMs: until?.(clock.now()) ?? clock.now() + 1 };
+      const stretch = { fromMs: since(parts), toMs: until?.(parts) ?? clock.now() + 1 };
       const [changes, writes] = await Promise.all([
         records.journal.changes([...own.map((alarm) => alarm.name), ...others.alarms], stretch, MAX_MARKS),
         records.audit.writesTo([name, ...others.outputs], stretch, MAX_MARKS),

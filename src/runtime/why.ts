@@ -12,7 +12,7 @@ import type { Services } from "../base/services.ts";
 import { local, type Paint, table } from "../base/style.ts";
 import { oneLine } from "../base/text.ts";
 import { atMost } from "../base/waiting.ts";
-import { moment } from "../config/fields.ts";
+import { moment, type SiteTime } from "../config/fields.ts";
 import type { Explained } from "../plant/explain.ts";
 import { pointName } from "../plant/operations.ts";
 import type { Point, Value } from "../plant/point.ts";
@@ -49,7 +49,7 @@ export interface Why {
   idle: { kind: "alarm" | "rule"; name: string; because: string }[];
 }
 
-const command = commandsOn<{ config(): SiteConfig; reflex: Reflex; records: Records }>("plant");
+const command = commandsOn<{ config(): SiteConfig; reflex: Reflex; records: Records } & SiteTime>("plant");
 
 export const whyCommands = [
   command({
@@ -63,7 +63,7 @@ export const whyCommands = [
     run({ point: name, at }, parts, { signal }) {
       const explainer = new Explainer(parts.config(), parts.reflex, parts.records, parts);
       const point = parts.reflex.plant.point(name);
-      return at ? explainer.past(point, at(parts.clock.now())) : explainer.now(point, signal);
+      return at ? explainer.past(point, at(parts)) : explainer.now(point, signal);
     },
     returns:
       "[Who has it, and why](safety.md#why): `{point, at?, value, unit, because?, owner, claims, waiting, last_change, idle}`",

@@ -5,7 +5,7 @@ import { type Action, type Call, operation, STATUSES } from "../base/operation.t
 import type { Services } from "../base/services.ts";
 import { actionView, listing, local, messageView, type Row } from "../base/style.ts";
 import { clip, isRecord } from "../base/text.ts";
-import { moment, scalar } from "../config/fields.ts";
+import { moment, type SiteTime, scalar } from "../config/fields.ts";
 import { pointName } from "../plant/operations.ts";
 import type { Plant } from "../plant/plant.ts";
 import { checkRoleFor } from "./admission.ts";
@@ -49,7 +49,7 @@ const AUDIT_FLAGS = {
   before: { value: "N", help: "only those before this id" },
 };
 
-const command = commandsOn<Parts>("outputs");
+const command = commandsOn<Parts & SiteTime>("outputs");
 
 const deciding = {
   operands: "ID",
@@ -141,7 +141,8 @@ export const safetyCommands = [
         since: moment.optional(),
       }),
     role: "viewer",
-    run({ search = "", since, ...page }, { audit, plant, clock }) {
+    run({ search = "", since, ...page }, parts) {
+      const { audit, plant } = parts;
       const isCalled = (name: string) => name.toLowerCase().includes(search.toLowerCase());
       const points = search
         ? plant.points.filter(({ write, label, aliases }) => write && [label, ...aliases].some(isCalled))
@@ -151,7 +152,7 @@ export const safetyCommands = [
         ...page,
         text: search,
         points: points.map(({ name }) => name),
-        fromMs: since?.(clock.now()),
+        fromMs: since?.(parts),
       });
     },
     returns: "The latest [records](safety.md#audit), or those after an id, oldest first",

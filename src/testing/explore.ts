@@ -19,9 +19,9 @@ export async function explore(
   const histories = new Histories(site, test);
   for (let number = 0; number < count; number++) {
     const steps = histories.draw(new Dice(Bun.hash.xxHash32(`${seed} ${number}`)));
-    const outcome = await play(site, { ...test, steps });
+    const outcome = await play(site, { ...test, steps }, true);
     if (!outcome.failure) continue;
-    const { failure, played } = await shortened(outcome, (some) => play(site, { ...test, steps: some }));
+    const { failure, played } = await shortened(outcome, (some) => play(site, { ...test, steps: some }, true));
     return failure && { ...failure, test: asTest(site, test, played, `found with seed ${seed}`) };
   }
   return undefined;

@@ -26,6 +26,8 @@ interface Watch {
   inputs: Pick<Expression, "points" | "tick">;
   isSo(): boolean | null;
   forMs: number;
+  /** It also holds while the daemon is down. */
+  isStrict?: boolean;
   againWithinMs?: number;
   /** When it last turned true, while it is, and when it last turned false. */
   trueFromMs?: number;
@@ -35,6 +37,7 @@ interface Watch {
 export class Monitor {
   breach: Breach | undefined;
   isStopped = false;
+  isDown = false;
   private readonly watches: Watch[];
   private readonly stoppedAtMs = new Map<string, number>();
   private readonly watched: ReadonlySet<string>;
@@ -42,16 +45,19 @@ export class Monitor {
   private hasNews = true;
   private dueMs = Infinity;
 
-  /** `reader` knows no output that the daemon can't reach, since nobody could answer for that. */
+  /**
+   * `reader` knows no output that the daemon can't reach, since it can't answer for that.
+   * With `whole`, which knows all, a `never` has no such excuse.
+   */
   constructor(
     nevers: readonly Never[],
     private readonly field: Field,
-    reader: Reader,
+    { reader, whole }: { reader: Reader; whole?: Reader },
     private readonly clock: Clock,
   ) {
     const outputs = [...field.points.values()].filter((point) => point.write?.safe !== undefined && !isVirtual(point));
     this.watches = [
-      ...nevers.map((never) => watchOf(never, reader)),
+      ...nevers.map((never) => ({ ...watchOf(never, whole ?? reader), isStrict: whole !== undefined })),
       ...outputs.flatMap((point) => this.promisesOf(point, reader)),
     ];
     this.watched = new Set(this.watches.flatMap(({ inputs }) => inputs.points));
@@ -71,6 +77,7 @@ export class Monitor {
     this.hasNews = false;
     let dueMs = Infinity;
     for (const watch of this.watches) {
+      if (this.isDown && !watch.isStrict) continue;
       const isSo = watch.isSo();
       if (isSo !== true) {
         // After a gap in what is known, it may have been true all along.
@@ -89,9 +96,11 @@ export class Monitor {
     if (dueMs < this.dueMs || nowMs >= this.dueMs) this.wakeAt(dueMs);
   }
 
-  /** The daemon has been down, and can't answer for that time. */
+  /** The daemon is back, and can't answer for the time that it was down. */
   forgive(): void {
-    for (const watch of this.watches) if (watch.againWithinMs === undefined) watch.trueFromMs = undefined;
+    this.isDown = false;
+    for (const watch of this.watches)
+      if (!watch.isStrict && watch.againWithinMs === undefined) watch.trueFromMs = undefined;
     this.hear();
   }
 

@@ -30,10 +30,11 @@ export interface Outcome {
   played: Step[];
 }
 
-export async function play(site: SiteConfig, test: Test): Promise<Outcome> {
+/** A history that `isRandom` loses devices and crashes at will, so its `never` excuses what no logic could prevent. */
+export async function play(site: SiteConfig, test: Test, isRandom = false): Promise<Outcome> {
   // Simulated time gives the real world no turn, so what has been printed goes out now.
   await new Promise(setImmediate);
-  using trial = new Trial(site, test);
+  using trial = new Trial(site, test, isRandom);
   return await trial.play();
 }
 
@@ -47,6 +48,7 @@ class Trial {
   constructor(
     private readonly site: SiteConfig,
     private readonly test: Test,
+    isRandom: boolean,
   ) {
     const observe: ConstructorParameters<typeof SimulatedSite>[1] = (plant, notices) => {
       plant.recorders.push((point) => this.monitor.hear(point));
@@ -75,7 +77,7 @@ class Trial {
     this.monitor = new Monitor(
       test.nevers,
       this.field,
-      this.readerOf((name) => this.answerableValue(name)),
+      { reader: this.readerOf((name) => this.answerableValue(name)), whole: isRandom ? undefined : this.reader },
       this.world.clock,
     );
   }
@@ -181,7 +183,9 @@ class Trial {
     for (const point of downMs > 0 ? field.points.values() : [])
       if (point.guarded && point.write?.safe !== undefined && !field.isLost(point))
         field.values.set(point.name, point.write.safe);
-    await world.pass(downMs);
+    monitor.isDown = true;
+    monitor.hear();
+    await this.pass(downMs);
     await this.start();
     monitor.forgive();
   }

@@ -222,3 +222,23 @@ test("a backup has the tests", async () => {
   await other.run("restore", file);
   expect((await other.run("test")).stdout).toContain("1 passed");
 });
+
+test.each([
+  ["the daemon is down", "- restart: crash\n        for: 10m"],
+  ["its device is lost", "- lose: plc\n      - wait: 10m"],
+])("a never is broken by what the plant does while %s", async (_, outage) => {
+  const tests = `plant:
+  level: { rate: "if(pump, 10, 0)" }
+never:
+  - pump and level > 95
+tests:
+  overflows:
+    given: { level: 30 }
+    steps:
+      - expect: pump
+      ${outage}
+`;
+  using box = siteWith(tests);
+  const { stdout, stderr } = await box.run("test");
+  expect(stdout + stderr).toContain("This must never be so");
+});

@@ -17,10 +17,10 @@ function openAudit(prepare) {
   return {
     store,
     audit,
-    add: (count) =>
+    add: (count, channel = "rule") =>
       Promise.all(
         Array.from({ length: count }, (_, value) =>
-          audit.record({ who: "a", operation: "write", status: "done", value }),
+          audit.record({ who: "a", channel, operation: "write", status: "done", value }),
         ),
       ),
     verify: () =>
@@ -66,6 +66,28 @@ test("the latest 100,000 records are kept, and still verify", async () => {
   for (let batch = 0; batch < 26; batch++) await rig.add(4000);
   expect(await rig.store.run([["SELECT min(id) AS first FROM audit"]])).toEqual([{ first: 4001 }]);
   expect(await rig.verify()).toBe(100_000);
+});
+
+test("people's records outlast 100,000 of automation's, and a change to one is still found", async () => {
+  await using rig = openAudit();
+  for (let batch = 0; batch < 27; batch++) {
+    if (batch < 2) await rig.add(2, "cli");
+    await rig.add(4000);
+  }
+  const oldest = await rig.audit.page({ limit: 5, after: 0 });
+  expect(oldest.map(({ id }) => id)).toEqual([1, 2, 4003, 4004, 8005]);
+  expect(await rig.verify()).toBe(100_004);
+  await rig.store.run([["UPDATE audit SET time = '2020' WHERE id = 4004"]]);
+  expect(await rig.verify()).toContain("4004");
+  await rig.store.run([["DELETE FROM audit WHERE id = 2"]]);
+  expect(await rig.verify()).toMatch(/\b2\b/);
+});
+
+test("a budget is recalled from no more records than it counts", async () => {
+  await using rig = openAudit();
+  const entry = { who: "a", channel: "cli", operation: "write", status: "done" };
+  await Promise.all(Array.from({ length: 600 }, (_, at) => rig.audit.record({ ...entry, point: `p${at % 2}` }, at)));
+  expect((await rig.audit.sentWrites(["p0"], 3)).map(({ wallMs }) => wallMs)).toEqual([594, 596, 598]);
 });
 
 test("records from before the chain are kept, and it starts after them", async () => {

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { systemClock } from "../../src/base/clock.ts";
 import { localSession } from "../../src/channels/session.ts";
 import { loadOrLastGood } from "../../src/runtime/last-good.ts";
@@ -54,6 +55,11 @@ export function siteOn(home, { clock, dial, environment = {}, ...usual }) {
       }
     },
     reading: async (point) => (await site.get("read", { points: [point] }))[0],
+    /** What another process would find on disk now. */
+    stored(sql) {
+      using database = new Database(home.database, { readonly: true });
+      return database.query(sql).all();
+    },
     heard: (event) => site.notices.filter((notice) => notice.event === event),
     async start({ serve } = usual) {
       const sink = async (text) => {

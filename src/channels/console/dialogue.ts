@@ -5,6 +5,7 @@ import type { Progress } from "../../base/operation.ts";
 import { type Paint, traceLine } from "../../base/style.ts";
 import { newId, printable } from "../../base/text.ts";
 import type { CommandName, CommandTable, Results, Session } from "../session.ts";
+import { printed } from "../session.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const YES = /^(?:y|yes|是|j|ja)$/i;
@@ -46,7 +47,7 @@ export class Dialogue {
     }
     const { approval, run, question } = waitingIn(envelope.result);
     if (!confirms || !approval) {
-      this.print(commands[command].print(envelope.result, paint, commands));
+      this.print(await printed(this.session, commands, { name: command, result: envelope.result }, paint));
       return envelope;
     }
     if (question) this.print(printable(question));

@@ -1,8 +1,9 @@
 // Slash commands, for a console that has no terminal.
+
 import { grouped, type Syntax } from "../../base/command.ts";
 import type { Messages } from "../../base/messages/en.ts";
-import { inZone, type Paint, painter, table } from "../../base/style.ts";
-import { type CommandTable, resultOf, type Session } from "../session.ts";
+import { type Paint, painter, table } from "../../base/style.ts";
+import { type CommandTable, printed, resultOf, type Session } from "../session.ts";
 import { waitingIn } from "./dialogue.ts";
 import { slashWords, spoken, typedCommand } from "./syntax.ts";
 
@@ -44,7 +45,6 @@ export async function runSlash(
   const result = await resultOf(session.call(name, given, { signal }));
   const { approval, run } = waitingIn(result);
   const conversation = name === "conversations-resume" && "name" in result ? result.name : undefined;
-  const status = await session.call("status", {});
-  const text = inZone(status.ok ? status.result.timezone : "UTC", () => commands[name].print(result, PLAIN, commands));
+  const text = await printed(session, commands, { name, result });
   return { command: name, text, approval, run, conversation };
 }

@@ -10,7 +10,7 @@ import { waitingIn, YES } from "../console/dialogue.ts";
 import { typedCommand } from "../console/syntax.ts";
 import { reply } from "../http/replies.ts";
 import { bodyOf } from "../http/requests.ts";
-import { type CommandName, localSession, resultOf, type Service, type Session } from "../session.ts";
+import { type CommandName, localSession, printed, resultOf, type Service, type Session } from "../session.ts";
 import { WecomClient } from "./client.ts";
 import type { WecomConfig } from "./config.ts";
 import { fieldsOf, unseal } from "./sealing.ts";
@@ -147,7 +147,7 @@ export class WecomChat {
     const waiting =
       approval && (await resultOf(session.call("approvals", {}))).find((one) => one.approval === approval);
     const { definitions } = this.parts.service;
-    if (!waiting) return definitions[name].print(result, (_, text) => text, definitions);
+    if (!waiting) return await printed(session, definitions, { name, result });
     const question = [readBack, this.services.say.confirm(waiting.change).trim()].filter(Boolean).join("\n");
     return { question, approval: waiting.approval, run };
   }

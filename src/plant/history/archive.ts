@@ -79,7 +79,7 @@ export class Archive {
   constructor(
     private readonly store: Store,
     /** For a step's rows, which can share a transaction with what else is written each minute. */
-    private readonly commit = (statements: readonly Statement[]): Promise<unknown> => store.run(statements),
+    private readonly commit = (statements: Statement[]): Promise<unknown> => store.run(statements),
   ) {}
 
   /** The samples share its write. */

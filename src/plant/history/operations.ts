@@ -60,7 +60,7 @@ export function boundsOf(
   return [period === "today" ? today : nowMs - SPANS_MS[period], nowMs + 1];
 }
 
-const command = commandsOn<Pick<HistoryParts, "plant" | "history">>("plant");
+const command = commandsOn<HistoryParts>("plant");
 
 const RANGE_FLAGS = {
   since: { value: "WHEN", help: "a time, or how long ago (default 24h)" },
@@ -94,8 +94,9 @@ export const historyCommands = [
       }),
     role: "viewer",
     rows: () => MAX_ROWS,
-    async run({ point, points, since, until, step }, { plant, history, clock, say }): Promise<HistoryRow[]> {
-      const [fromMs, toMs] = [since(clock.now()), until?.(clock.now()) ?? clock.now() + 1];
+    async run({ point, points, since, until, step }, parts): Promise<HistoryRow[]> {
+      const { plant, history, clock, say } = parts;
+      const [fromMs, toMs] = [since(parts), until?.(parts) ?? clock.now() + 1];
       const refusal = (problem: string) => new Failure("invalid_arguments", say.invalidArguments("history", problem));
       if (fromMs >= toMs) throw refusal("since must lie before until");
       if ((point === undefined) === (points === undefined)) throw refusal("it needs either point or points");

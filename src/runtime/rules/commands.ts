@@ -2,10 +2,10 @@ import * as z from "zod";
 import { commandsOn } from "../../base/command.ts";
 import { givenName } from "../../base/name.ts";
 import { listing, local, messageView } from "../../base/style.ts";
-import { moment } from "../../config/fields.ts";
+import { moment, type SiteTime } from "../../config/fields.ts";
 import type { RuleService } from "./operations.ts";
 
-const command = commandsOn<{ ruleService: RuleService }>("alarms");
+const command = commandsOn<{ ruleService: RuleService } & SiteTime>("alarms");
 
 export const ruleCommands = [
   command({
@@ -37,8 +37,8 @@ export const ruleCommands = [
       z.strictObject({ name: givenName().optional(), since: moment.prefault("7d"), until: moment.optional() }),
     role: "viewer",
     timeoutMs: 10 * 60_000,
-    run: ({ name, since, until }, { ruleService, clock }, { signal }) =>
-      ruleService.replay(name, since(clock.now()), until?.(clock.now()), signal),
+    run: ({ name, since, until }, parts, { signal }) =>
+      parts.ruleService.replay(name, since(parts), until?.(parts), signal),
     returns:
       "[A replay](plans.md#replay): `{words, conflicts, rules: [{name, count, firings, writes}], resolution_s, covered_s, unrecorded}`",
     print: messageView,

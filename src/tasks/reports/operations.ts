@@ -1,31 +1,17 @@
 import * as z from "zod";
-import { wallTimeOf } from "../../base/calendar.ts";
 import { commandsOn } from "../../base/command.ts";
 import { Failure } from "../../base/errors.ts";
 import { givenName } from "../../base/name.ts";
 import { inSlices } from "../../base/slices.ts";
 import { listing } from "../../base/style.ts";
 import { clip } from "../../base/text.ts";
-import { beginsWithDate, moment } from "../../config/fields.ts";
+import { moment, type SiteTime } from "../../config/fields.ts";
 import type { ReportParts } from "./reports.ts";
 
 /** It counts as a large request, whatever its period. */
 const ROWS = 20_000;
 
-const command = commandsOn<ReportParts>("records");
-
-/** An auditor's dates are the site's, so one with no offset is in its zone. */
-function siteMoment() {
-  const onSite = z
-    .string()
-    .regex(/^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?$/)
-    .refine(beginsWithDate)
-    .transform((given) => Date.parse(`${given.replace(/^.{10}$/, "$& 00:00")}Z`))
-    .pipe(z.number())
-    .transform((shownMs) => (_nowMs: number, timezone?: string) => wallTimeOf(shownMs, timezone));
-  const error = "must be a duration such as 30d, or a date such as 2026-03-01";
-  return z.union([onSite, moment], { error }).optional();
-}
+const command = commandsOn<ReportParts & SiteTime>("records");
 
 export const reportCommands = [
   command({
@@ -39,7 +25,12 @@ export const reportCommands = [
     },
     examples: ["report cold_chain > yesterday.html", "report cold_chain --since 2026-03-01 --until 2026-04-01 --csv"],
     input: () =>
-      z.strictObject({ name: givenName(), since: siteMoment(), until: siteMoment(), csv: z.boolean().default(false) }),
+      z.strictObject({
+        name: givenName(),
+        since: moment.optional(),
+        until: moment.optional(),
+        csv: z.boolean().default(false),
+      }),
     role: "viewer",
     rows: () => ROWS,
     timeoutMs: 10 * 60_000,
@@ -56,9 +47,8 @@ export const reportCommands = [
           ),
         );
       const { gather, lastPeriod } = await import("./reports.ts");
-      const timeOf = (given: (nowMs: number, timezone?: string) => number) => given(clock.now(), site.timezone);
-      const toMs = Math.min(clock.now(), until ? timeOf(until) : Infinity);
-      const stretch = since ? { fromMs: timeOf(since), toMs } : lastPeriod(report.period, toMs, site.timezone);
+      const toMs = Math.min(clock.now(), until ? until(parts) : Infinity);
+      const stretch = since ? { fromMs: since(parts), toMs } : lastPeriod(report.period, toMs, site.timezone);
       const page = await gather(report, stretch, parts, parts);
       return { name, summary: page.summary, text: await inSlices(csv ? page.csv() : page.html()) };
     },

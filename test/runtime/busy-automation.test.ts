@@ -1,0 +1,137 @@
+import { expect, test } from "bun:test";
+import { bench } from "../support/simulated.ts";
+
+const FOLLOW = { rules: { follow: { set: "valve", to: { value: "level" } } } };
+const RESTLESS = {
+  point: "temp",
+  above: 40,
+  on_raise: [{ set: "siren", to: "on" }, { log: "hot" }],
+  on_clear: [{ set: "siren", to: "off" }],
+};
+const counted = (records) => records.reduce((sum, { skipped = 0 }) => sum + 1 + skipped, 0);
+
+async function wander(site, seconds) {
+  for (let second = 0; second < seconds; second++) await site.set("input", 1, 10 + (second % 80));
+}
+
+async function chatter(site, times) {
+  for (let time = 0; time < times; time++) for (const value of [45, 20]) await site.set("input", 0, value);
+}
+
+/** Counts the transactions that change something, from now on. */
+function countCommits({ runtime: { store } }) {
+  const { run } = store;
+  const commits = { count: 0 };
+  store.run = (statements, ...more) => {
+    if (statements.some(([sql]) => /^\s*(?:INSERT|UPDATE|DELETE)/.test(sql))) commits.count++;
+    return run.call(store, statements, ...more);
+  };
+  return commits;
+}
+
+test("a rule that follows a reading makes every write, and its few records count them all", async () => {
+  await using site = await bench(FOLLOW);
+  await wander(site, 700);
+  const written = site.device.valuesAt("holding", 1);
+  expect(written.length).toBeGreaterThan(690);
+  const records = await site.get("audit", { limit: 1000, status: "done" });
+  expect(records.length).toBeLessThan(40);
+  expect(counted(records)).toBe(written.length);
+  expect(records.at(-1).value).toBe(written.at(-1));
+  const events = (await site.get("events", { limit: 1000 })).filter(({ event }) => event === "output.set");
+  expect(counted(events)).toBe(written.length);
+  expect(events.length).toBeLessThan(40);
+});
+
+test("ten minutes of a following rule and a chattering alarm take few commits", async () => {
+  await using site = await bench({ ...FOLLOW, alarms: { restless: RESTLESS } });
+  const busy = async (seconds) => {
+    for (let second = 0; second < seconds; second++) {
+      site.device.input.set(0, second % 2 ? 20 : 45);
+      await site.set("input", 1, 10 + (second % 80));
+    }
+  };
+  await busy(120);
+  const commits = countCommits(site);
+  await busy(600);
+  expect(commits.count).toBeWithin(10, 30);
+});
+
+test("a person's write to a busy point is on disk before it leaves, after the rule's last", async () => {
+  await using site = await bench(FOLLOW);
+  await wander(site, 50);
+  let onDisk;
+  site.device.saw = ({ value }) => {
+    if (value === 99) onDisk = site.stored("SELECT entry FROM audit ORDER BY id DESC LIMIT 9");
+  };
+  await site.meanwhile(site.get("write", { point: "valve", value: 99, override: true }));
+  const entries = onDisk.map(({ entry }) => JSON.parse(entry)).filter(({ operation }) => operation === "write");
+  expect(entries[0]).toMatchObject({ who: "admin", status: "sending", value: 99 });
+  expect(entries.find(({ who }) => who !== "admin")).toMatchObject({ value: 59, skipped: expect.any(Number) });
+});
+
+test("a chattering alarm runs every step, and its history counts every raise", async () => {
+  await using site = await bench({ alarms: { restless: RESTLESS } });
+  await chatter(site, 100);
+  expect(site.device.valuesAt("coil", 1).filter(Boolean)).toHaveLength(100);
+  const [{ times }] = await site.runtime.records.journal.occurrences("restless", 0, site.clock.now() + 1);
+  expect(times).toBe(100);
+  const notes = await site.get("log-list", { limit: 200 });
+  expect(notes).toHaveLength(31);
+  expect(notes.at(-1).text).toContain("69");
+});
+
+test.each([
+  ["raised, and is cool afterwards", 45, 20, 0],
+  ["raised, and is still hot", 45, 45, 1],
+  ["clear, and is cool afterwards", 20, 20, 0],
+  ["clear, and is hot afterwards", 20, 45, 1],
+])("an alarm that has long chattered has its output right after a crash while %s", async (_, before, after, siren) => {
+  await using site = await bench({ alarms: { restless: RESTLESS } });
+  await chatter(site, 60);
+  await site.set("input", 0, before);
+  site.runtime.records.saved.writeOut = async () => {};
+  await site.crash();
+  site.device.input.set(0, after);
+  await site.start();
+  await site.pass(5);
+  expect(site.device.coil.get(1)).toBe(siren);
+  expect((await site.alarm("restless")).active).toBe(siren === 1);
+});
+
+test("a budget counts a busy rule's writes over a restart", async () => {
+  await using site = await bench({ ...FOLLOW, write: { valve: { budget: { writes: 50, per: "1h" } } } });
+  await wander(site, 45);
+  await site.meanwhile(site.restart());
+  await wander(site, 45);
+  expect(site.device.valuesAt("holding", 1)).toHaveLength(50);
+});
+
+test("a flood of 1,000 alarms keeps each raise, write and note, and each point's changes before it", async () => {
+  const numbers = Array.from({ length: 1000 }, (_, at) => at);
+  const each = (prefix, make) => Object.fromEntries(numbers.map((at) => [`${prefix}${at}`, make(at)]));
+  const alarm = (at) => ({ point: `in${at}`, above: 40, on_raise: [{ set: `out${at}`, to: "on" }, { log: "hot" }] });
+  const points = {
+    ...each("in", (at) => ({ table: "input", address: 10 + at })),
+    ...each("out", (at) => ({ table: "coil", address: 10 + at, write: { safe: "off" } })),
+  };
+  const zeros = Array(1010).fill(0);
+  await using site = await bench({ points, alarms: each("hot", alarm) }, { registers: { input: zeros, coil: zeros } });
+  for (const value of [10, 20, 30, 50]) {
+    for (const at of numbers) site.device.input.set(10 + at, value);
+    await site.pass(1);
+  }
+  await site.pass(10);
+  await site.runtime.records.settled();
+  await site.runtime.records.history.settled();
+  const count = (from) => site.stored(`SELECT count(*) AS n FROM ${from}`)[0].n;
+  expect({
+    raises: count("alarm_log"),
+    events: count("events WHERE event ->> 'event' = 'alarm.raised'"),
+    writes: count("audit WHERE entry ->> 'status' = 'done'"),
+    notes: count("logbook"),
+    samples: count("samples WHERE value >= 10"),
+  }).toEqual({ raises: 1000, events: 1000, writes: 1000, notes: 1000, samples: 4000 });
+  expect((await site.get("status")).degraded).toEqual([]);
+  expect(site.logged).not.toMatch(/\.lost"|log\.dropped/);
+});
