@@ -18,7 +18,7 @@ export class NoValue {
   constructor(readonly reason: string | Phrase) {}
 }
 
-export function report(plant: Plant, { name }: Point, value: Value | NoValue): void {
+export function report(plant: Plant, { name }: Pick<Point, "name">, value: Value | NoValue): void {
   if (value instanceof NoValue) plant.reportBad(name, value.reason);
   else plant.report(name, value);
 }

@@ -7,35 +7,8 @@ import { inSlices } from "../base/slices.ts";
 import { clip, nearest } from "../base/text.ts";
 import { Lexicon } from "./lexicon.ts";
 import type { Period, Point, Quality, Reading, Value } from "./point.ts";
+import { type Arrival, arrivalOf, type Derivation, doubt, lastGoodMs, type Reply, Slot } from "./slot.ts";
 import { formatValue } from "./values.ts";
-
-/** The latest sample of one point. It is changed in place, so that polling allocates nothing. */
-interface Slot {
-  point: Point;
-  value: Value | null;
-  error: string | undefined;
-  wallMs: number;
-  monotonicMs: number;
-  goodAtMs: number;
-  /** The plant's `pausedMs` when it was sampled. */
-  pausedMs: number;
-  /** Set while its device is out of service: what that last said, which only a read-back may see. */
-  hidden?: { value: Value | null };
-  wasSampled: boolean;
-  /** Its watchers have been told that its value is too old. */
-  wentStale: boolean;
-  samples?: Emitter<Value | null>;
-  /** What is computed from it. */
-  derivations?: Set<Derivation>;
-  /** The point whose sample led to its last one. */
-  cause?: string;
-}
-
-interface Derivation {
-  /** More than that of any computed point that it reads. */
-  depth: number;
-  compute(): void;
-}
 
 type Recorder = (name: string, value: Value | null, wallMs: number, monotonicMs: number) => void;
 
@@ -53,10 +26,12 @@ export type CatchUp = (points: readonly Point[], signal: AbortSignal) => Promise
 /** Every point of the site, and what is known of it now. */
 export class Plant {
   points: readonly Point[] = [];
-  /** These see every sample, before any watcher does. */
+  /** These see every change, before any watcher does. One that starts late calls `resample`. */
   readonly recorders: Recorder[] = [];
   /** The point whose sample set off what is running now. */
   cause: string | undefined;
+  /** For a watcher: its sample came in the same bytes as the one before. */
+  isRepeat = false;
   /** A driver names a device here when it is back after a loss, a new connection or a reboot, and may have forgotten its outputs. */
   readonly reconnected: Emitter<string>;
   /** A driver names a point here for each message that has its value, and for each write of a setpoint. */
@@ -71,10 +46,15 @@ export class Plant {
   private slots = new Map<string, Slot>();
   private untold: Slot[] | undefined;
   /** The clock is read once for samples that come together. */
-  private readonly arrival = { wallMs: 0, monotonicMs: 0, pausedMs: 0 };
+  private readonly arrival: Arrival = { wallMs: 0, monotonicMs: 0, pausedMs: 0 };
   /** By depth: the derivations whose inputs have new samples, each with its cause. */
   private readonly due: Map<Derivation, string>[] = [];
   private computingFor: string | undefined;
+  /** The one that is being reported. */
+  private reply: Reply | undefined;
+  private epoch = 0;
+  /** No value can go stale before this, on the monotonic clock. */
+  private staleFromMs = -Infinity;
 
   constructor(
     points: readonly Point[],
@@ -90,17 +70,24 @@ export class Plant {
   configure(points: readonly Point[], redefined: ReadonlySet<string>): void {
     const { clock, say } = this.services;
     const unread = { value: null, error: say.notReadYet, wasSampled: false, wentStale: false };
-    const times = { wallMs: clock.now(), monotonicMs: 0, goodAtMs: clock.monotonic(), pausedMs: 0 };
+    const [wallMs, monotonicMs] = [clock.now(), clock.monotonic()];
     // In place, since a reload does this in the one step that it can't pause.
     for (const point of points) {
       const slot = this.slots.get(point.name);
-      if (!slot) this.slots.set(point.name, { point, ...unread, ...times });
-      else if (redefined.has(point.name)) Object.assign(slot, unread, { point });
+      if (!slot) this.slots.set(point.name, new Slot(point, unread.error, wallMs, monotonicMs));
+      else if (redefined.has(point.name)) Object.assign(slot, { point, goodAtMs: lastGoodMs(slot) }, unread);
       else slot.point = point;
     }
     if (this.slots.size > points.length) this.slots = new Map(points.map(({ name }) => [name, this.slot(name)]));
     this.points = points;
+    this.staleFromMs = -Infinity;
+    this.resample();
     this.shed();
+  }
+
+  /** Has the next sample of each point go to the recorders, changed or not. */
+  resample(): void {
+    this.epoch++;
   }
 
   /** What its points are called. It is built when first needed. */
@@ -132,12 +119,7 @@ export class Plant {
       const nowMs = this.services.clock.monotonic();
       this.pausedMs(nowMs);
       this.sweptAtMs = nowMs;
-      for (const slot of this.slots.values()) {
-        if (slot.wentStale || slot.value === null || !this.isStale(slot, nowMs)) continue;
-        slot.wentStale = true;
-        for (const record of this.recorders) record(slot.point.name, null, this.services.clock.now(), nowMs);
-        this.spread(slot, true);
-      }
+      if (nowMs >= this.staleFromMs) this.markStale(nowMs);
       this.swept.emit();
     });
     return () => {
@@ -186,10 +168,38 @@ export class Plant {
     for (const slot of untold) this.tell(slot);
   }
 
+  /**
+   * Like `together`, for a reply that comes at each poll. `report` must report all of its points, or with `onlyChanges`
+   * at least those whose bytes differ from the last time. Watchers hear of the others too.
+   */
+  reportReply(reply: Reply, report: (onlyChanges: boolean) => void): void {
+    this.together(() => {
+      const onlyChanges = reply.epoch === this.epoch;
+      reply.epoch = this.epoch;
+      this.reply = reply;
+      const untold = this.untold ?? [];
+      const first = untold.length;
+      try {
+        report(onlyChanges);
+      } catch (error) {
+        reply.epoch = undefined;
+        throw error;
+      } finally {
+        this.reply = undefined;
+      }
+      reply.arrive(this.arrival);
+      if (!onlyChanges) reply.watched = untold.slice(first);
+      for (const slot of reply.watched) if (slot.turn < reply.turn) this.spread(slot, false);
+    });
+  }
+
   /** Has it computed with each sample of its inputs, before any watcher hears of that. */
   derive(inputs: readonly string[], derivation: Derivation): Cancel {
     const slots = inputs.map((name) => this.slot(name));
-    for (const slot of slots) slot.derivations = (slot.derivations ?? new Set()).add(derivation);
+    for (const slot of slots) {
+      slot.derivations = (slot.derivations ?? new Set()).add(derivation);
+      doubt(slot);
+    }
     return () => {
       for (const slot of slots) slot.derivations?.delete(derivation);
     };
@@ -201,8 +211,8 @@ export class Plant {
 
   /** Since its last good sample, or else since the start. */
   ageMs(name: string): number {
-    const { point, value, goodAtMs } = this.slot(name);
-    return point.isReplayed && value !== null ? 0 : this.services.clock.monotonic() - goodAtMs;
+    const slot = this.slot(name);
+    return slot.point.isReplayed && slot.value !== null ? 0 : this.services.clock.monotonic() - lastGoodMs(slot);
   }
 
   find(name: string): Point | undefined {
@@ -230,6 +240,7 @@ export class Plant {
   /** Calls the listener with every sample of the point, changed or not. Null is a bad one, or its going stale. */
   watch(name: string, listener: (value: Value | null) => void): () => void {
     const slot = this.slot(name);
+    if (!slot.samples) doubt(slot);
     slot.samples ??= new Emitter(this.services.log);
     return slot.samples.on(listener);
   }
@@ -248,13 +259,13 @@ export class Plant {
 
   reading(name: string): Reading {
     const slot = this.slot(name);
-    const { value, error, point, wallMs } = slot;
+    const { value, error, point } = slot;
     const reading = {
       name,
       value,
       unit: point.unit ?? null,
       quality: this.quality(slot),
-      time: isoTime(wallMs),
+      time: isoTime(arrivalOf(slot).wallMs),
       error,
     };
     return point.counter ? { ...reading, unseen_s: this.unseenSeconds(name) } : reading;
@@ -272,7 +283,7 @@ export class Plant {
         return say.reading(label, value) + (unseen >= TOLD_UNSEEN_S ? ` ${say.unseen(say.duration(unseen))}` : "");
       }
       case "stale":
-        return say.staleReading(label, value, Math.round((clock.monotonic() - slot.monotonicMs) / 1000));
+        return say.staleReading(label, value, Math.round((clock.monotonic() - lastGoodMs(slot)) / 1000));
       case "bad":
         return say.badReading(label, slot.error ?? "");
     }
@@ -284,11 +295,17 @@ export class Plant {
 
   private sample(name: string, value: Value | null, error: string | undefined): void {
     const slot = this.slot(name);
+    const { reply } = this;
     if (slot.hidden) {
       slot.hidden.value = value;
+      if (reply) reply.epoch = undefined;
       return;
     }
     const isChanged = slot.value !== value;
+    if (value === null) slot.goodAtMs = lastGoodMs(slot);
+    if (slot.reply !== reply) doubt(slot);
+    slot.reply = reply;
+    slot.turn = reply ? reply.turn + 1 : 0;
     slot.value = value;
     slot.error = error;
     if (!this.untold) this.noteArrival();
@@ -297,7 +314,7 @@ export class Plant {
     slot.pausedMs = this.arrival.pausedMs;
     slot.wasSampled = true;
     slot.wentStale = false;
-    if (value !== null) slot.goodAtMs = slot.monotonicMs;
+
     for (const record of this.recorders) record(name, value, slot.wallMs, slot.monotonicMs);
     this.spread(slot, isChanged);
   }
@@ -315,7 +332,7 @@ export class Plant {
       else this.tell(slot);
       return;
     }
-    if (slot.samples) this.untold.push(slot);
+    if (slot.samples || slot.derivations) this.untold.push(slot);
     if (!slot.derivations) return;
     for (const derivation of slot.derivations) {
       const due = this.due[derivation.depth] ?? new Map<Derivation, string>();
@@ -335,10 +352,12 @@ export class Plant {
   }
 
   private tell(slot: Slot): void {
-    const { cause } = this;
+    const { cause, isRepeat } = this;
     this.cause ??= slot.cause;
+    this.isRepeat = !slot.wentStale && arrivalOf(slot) !== slot;
     slot.samples?.emit(slot.wentStale ? null : slot.value);
     this.cause = cause;
+    this.isRepeat = isRepeat;
   }
 
   private quality(slot: Slot): Quality {
@@ -347,8 +366,23 @@ export class Plant {
   }
 
   private isStale(slot: Slot, nowMs: number): boolean {
-    const overdueMs = nowMs - slot.monotonicMs - slot.point.freshForMs;
-    return overdueMs > 0 && overdueMs > Math.min(MAX_EXCUSED_MS, this.pausedMs(nowMs) - slot.pausedMs);
+    const { monotonicMs, pausedMs } = arrivalOf(slot);
+    const overdueMs = nowMs - monotonicMs - slot.point.freshForMs;
+    return overdueMs > 0 && overdueMs > Math.min(MAX_EXCUSED_MS, this.pausedMs(nowMs) - pausedMs);
+  }
+
+  private markStale(nowMs: number): void {
+    let nextMs = Infinity;
+    for (const slot of this.slots.values()) {
+      const isGood = !slot.wentStale && slot.value !== null;
+      nextMs = Math.min(nextMs, (isGood ? arrivalOf(slot).monotonicMs : nowMs) + slot.point.freshForMs);
+      if (!isGood || !this.isStale(slot, nowMs)) continue;
+      slot.wentStale = true;
+      doubt(slot);
+      for (const record of this.recorders) record(slot.point.name, null, this.services.clock.now(), nowMs);
+      this.spread(slot, true);
+    }
+    this.staleFromMs = nextMs;
   }
 
   private slot(name: string): Slot {

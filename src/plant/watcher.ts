@@ -78,11 +78,12 @@ export class Watcher implements Reader {
   }
 
   /** Calls the listener with each sample of their points, each change of their alarms, and as time passes. */
-  watch(expressions: readonly (Partial<Inputs> | undefined)[], listener: () => void): Cancel {
+  watch(expressions: readonly (Partial<Inputs> | undefined)[], listener: (isRepeat: boolean) => void): Cancel {
     const { points, alarms, tick } = inputsOf(expressions);
-    const cancels = points.map((point) => this.plant.watch(point, listener));
-    if (alarms.length > 0) cancels.push(this.alarmChanges.on((alarm) => alarms.includes(alarm) && listener()));
-    if (tick !== "never") cancels.push(this.onTick(tick, listener));
+    const { plant } = this;
+    const cancels = points.map((point) => plant.watch(point, () => listener(plant.isRepeat)));
+    if (alarms.length > 0) cancels.push(this.alarmChanges.on((alarm) => alarms.includes(alarm) && listener(false)));
+    if (tick !== "never") cancels.push(this.onTick(tick, () => listener(false)));
     return () => {
       for (const cancel of cancels.splice(0)) cancel();
     };

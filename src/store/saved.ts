@@ -8,8 +8,9 @@ import type { Statement } from "./protocol.ts";
 import type { Store } from "./store.ts";
 
 const RETRY_MS = 5000;
-/** No less, so that history's write of each minute comes first and takes this one along. */
-const SOON_MS = 60_000;
+const MINUTE_MS = 60_000;
+/** History writes just after each full minute too. It comes first, and takes this write along. */
+const PAST_MINUTE_MS = 20;
 /** A latch file that hangs keeps events from going out no longer than this. */
 const FIRST_WAIT_MS = 2000;
 
@@ -45,8 +46,8 @@ export class Values {
     else this.values.set(key, value);
   }
 
-  /** For what changes all the time: a power cut may lose the last minute of it. */
-  setSoon(key: string, value: unknown): void {
+  /** For what changes all the time: a power cut may lose the last minute of it. `latest` gives it anew for that write. */
+  setSoon(key: string, value: unknown, _latest?: () => unknown): void {
     this.set(key, value);
   }
 
@@ -74,7 +75,7 @@ export abstract class WriteBehind extends Values {
   /** The write that has yet to begin. */
   private next: Promise<void> | undefined;
   private cancelRetry: Cancel | undefined;
-  private soon: { keys: Set<string>; cancel: Cancel } | undefined;
+  private soon: { keys: Map<string, (() => unknown) | undefined>; cancel: Cancel } | undefined;
   private recovery: PromiseWithResolvers<void> | undefined;
 
   constructor(protected readonly clock: Clock) {
@@ -88,18 +89,20 @@ export abstract class WriteBehind extends Values {
     this.markDirty([key]);
   }
 
-  override setSoon(key: string, value: unknown): void {
-    if (Bun.deepEquals(value, this.values.get(key))) return;
+  override setSoon(key: string, value: unknown, latest?: () => unknown): void {
+    if (!this.soon?.keys.has(key) && Bun.deepEquals(value, this.values.get(key))) return;
     super.set(key, value);
-    this.writeSoon().add(key);
+    this.writeSoon().set(key, latest);
   }
 
   /** Has what waits for the minute's write go now. */
   hurry(): void {
     const { soon } = this;
+    if (!soon) return;
     this.soon = undefined;
-    soon?.cancel();
-    if (soon) this.markDirty(soon.keys);
+    soon.cancel();
+    for (const [key, latest] of soon.keys) if (latest) this.values.set(key, latest());
+    this.markDirty(soon.keys.keys());
   }
 
   /** For a new file. */
@@ -140,8 +143,9 @@ export abstract class WriteBehind extends Values {
   protected abstract writeOut(keys: readonly string[]): Promise<unknown>;
 
   /** Gives the keys for that write. */
-  protected writeSoon(): Set<string> {
-    this.soon ??= { keys: new Set(), cancel: this.clock.after(SOON_MS, () => this.hurry()) };
+  protected writeSoon(): Map<string, unknown> {
+    const waitMs = () => MINUTE_MS - (this.clock.now() % MINUTE_MS) + PAST_MINUTE_MS;
+    this.soon ??= { keys: new Map(), cancel: this.clock.after(waitMs(), () => this.hurry()) };
     return this.soon.keys;
   }
 

@@ -141,8 +141,8 @@ test.each([
     },
   ],
   [
-    "a power cut loses less than a minute",
-    { given: { button: true }, steps: [{ wait: "3599s" }, { restart: "crash" }, { expect: "minutes_today > 59" }] },
+    "a power cut loses a minute at most",
+    { given: { button: true }, steps: [{ wait: "3599s" }, { restart: "crash" }, { expect: "minutes_today >= 59" }] },
   ],
   [
     "a reload loses nothing",

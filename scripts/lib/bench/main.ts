@@ -15,12 +15,14 @@ import { measureDrivers } from "./drivers.ts";
 import { observe, quantile, row } from "./figures.ts";
 import { NODE, startNodeRed } from "./node-red.ts";
 import { measureStalls } from "./stalls.ts";
+import { startTelegraf } from "./telegraf.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     seconds: { type: "string", default: "60" },
     binary: { type: "string", default: "dist/hermes-edge" },
+    reactions: { type: "string", default: "2000" },
     only: { type: "string" },
   },
 });
@@ -60,6 +62,15 @@ async function measure(controller: Controller, { pid, startedAtMs }: { pid: numb
   };
 }
 
+/** With a crossing at every poll. */
+async function reactionsOf(controller: Controller): Promise<number[]> {
+  Object.assign(controller, { reactionsMs: [], unanswered: 0, readsACrossing: 1 });
+  while (controller.reactionsMs.length + controller.unanswered < Number(values.reactions)) await Bun.sleep(1000);
+  controller.readsACrossing = 3;
+  // One that is late by a whole poll counts as no better than that.
+  return [...controller.reactionsMs, ...Array<number>(controller.unanswered).fill(100)];
+}
+
 async function loaded(controller: Controller, more: object = {}) {
   const daemon = await startDaemon(binary, { ...siteOf(controller.port, 1000, "100ms"), ...MQTT_AND_VECTORS, ...more });
   await daemon.call("memory-add", { text: "The filter was changed." });
@@ -72,24 +83,36 @@ const PARTS: Record<string, () => Promise<void>> = {
     const theirs = await (async () => {
       using controller = await startController(1000);
       await using nodeRed = await startNodeRed(controller.port, broker.port);
-      return await measure(controller, nodeRed);
+      return { ...(await measure(controller, nodeRed)), reactionsMs: await reactionsOf(controller) };
+    })();
+    const native = await (async () => {
+      using controller = await startController(1000);
+      await using telegraf = startTelegraf(controller.port, 1000);
+      await until(() => controller.firstRequestAtMs);
+      await Bun.sleep(WARM_UP_MS);
+      controller.reads = 0;
+      return { ...(await observe(telegraf.pid, seconds)), readsASecond: controller.reads / seconds };
     })();
     using controller = await startController(1000);
     await using daemon = await loaded(controller);
-    const ours = await measure(controller, daemon);
+    const ours = { ...(await measure(controller, daemon)), reactionsMs: await reactionsOf(controller) };
     const p99 = (reactionsMs: number[]) => quantile(reactionsMs, 0.99);
     row("Reads a second, of 80", ours.readsASecond, { least: 0.99 }, theirs.readsASecond);
-    row("RSS, MiB", ours.rss, { most: 0.5 }, theirs.rss);
+    row("RSS, MiB", ours.rss, { most: 0.45 }, theirs.rss);
     row("  anonymous", ours.anonymous, undefined, theirs.anonymous);
-    row("CPU, % of a core", ours.cpu, { most: 0.5 }, theirs.cpu);
+    row("CPU, % of a core", ours.cpu, { most: 0.25 }, theirs.cpu);
     row("Start to first poll, ms", ours.startMs, { most: 0.2 }, theirs.startMs);
     row(
       `Reaction, p99 of ${ours.reactionsMs.length}, ms`,
       p99(ours.reactionsMs),
-      { most: 0.5 },
+      { most: 0.1 },
       p99(theirs.reactionsMs),
     );
     row("  by itself", p99(ours.reactionsMs), { most: 5 });
+    row("Against Telegraf: reads a second", ours.readsASecond, undefined, native.readsASecond);
+    row("  RSS, MiB", ours.rss, undefined, native.rss);
+    row("  anonymous", ours.anonymous, undefined, native.anonymous);
+    row("  CPU, % of a core", ours.cpu, undefined, native.cpu);
 
     for (let at = 0; at < MEMORIES; at++) await daemon.call("memory-add", { text: `Filter ${at} was changed.` });
     await until(() => embedder.embedded.length > MEMORIES);

@@ -131,8 +131,17 @@ export class Alarm {
     this.behaviour = { ...this.behaviour, latch, escalations };
     const wasJudged = this.isJudged;
     this.unwatch();
-    this.unwatch = this.engine.watcher.watch([condition, suppressWhen, ...adjustable(onDelayMs, offDelayMs)], () =>
-      this.judge(),
+    // The state that the last judgement left as it was. The same inputs would do so again.
+    let settled: AlarmState | undefined;
+    this.unwatch = this.engine.watcher.watch(
+      [condition, suppressWhen, ...adjustable(onDelayMs, offDelayMs)],
+      (isRepeat) => {
+        const { state } = this;
+        if (isRepeat && state === settled) return;
+        settled = undefined;
+        this.judge();
+        if (this.isJudged && this.state === state) settled = state;
+      },
     );
     if (!this.config.latch && this.state.latched) this.apply({ kind: "unlatch" });
     this.announceRestored();

@@ -6,6 +6,19 @@ const BOARD_ADVICE = new Map([
 ]);
 
 /** Of what fails in the field: devices, buses, brokers, the disk, notifiers and models. */
+const MODBUS_EXCEPTIONS: Record<number, string> = {
+  1: "Illegal function (it doesn't have this way to read or write)",
+  2: "Illegal data address (it has no such register)",
+  3: "Illegal data value (it doesn't take this value or count)",
+  4: "Server device failure",
+  5: "Acknowledge (it has begun, and needs more time)",
+  6: "Server device busy",
+  7: "Negative acknowledge",
+  8: "Memory parity error",
+  10: "Gateway path unavailable (check the gateway's settings)",
+  11: "Gateway target device failed to respond",
+};
+
 export const fieldEn = {
   // Points
   notReadYet: "It hasn't been read yet.",
@@ -57,8 +70,9 @@ export const fieldEn = {
   replyMalformed: "its reply is malformed",
   wrongLength: "a wrong length",
   wrongAddress: "another address",
-  unknownForm: "no known form",
-  modbusException: (_code: number, text: string) => `The device answered: ${text}.`,
+  wrongFunction: "another function",
+  modbusException: (code: number) =>
+    `The device answered: Modbus exception ${code}: ${MODBUS_EXCEPTIONS[code] ?? "Unknown error"}.`,
   coilsFromZero:
     "Some relay boards answer only a read that begins at coil 0. For such a one, set coils_from_zero: true, or to its number of coils.",
   replyTooShort: "The device's reply is too short.",

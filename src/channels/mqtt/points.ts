@@ -42,6 +42,7 @@ export class PointTopics {
     const bandOf = (name: string) => (this.plant.point(name).write ? 0 : (deadbands.get(name) ?? 0));
     this.points = new Map([...deadbands.keys()].map((name) => [name, { name, deadband: bandOf(name), ...unsent }]));
     this.minIntervalMs = minIntervalMs;
+    this.plant.resample();
   }
 
   topics(): string[] {

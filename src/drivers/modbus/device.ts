@@ -5,11 +5,12 @@ import { URGENCY } from "../../links/urgency.ts";
 import { type Dial, endpointName, Unanswered } from "../../links/wire.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Point, Value } from "../../plant/point.ts";
-import { type Device, report, type WriteOptions } from "../driver.ts";
+import type { Device, WriteOptions } from "../driver.ts";
 import { type DeviceHealth, HealthRecord } from "../health.ts";
 import { Poller } from "../poller.ts";
 import { HeldBack, type Request } from "./budget.ts";
 import { Bus, type BusTransaction } from "./bus.ts";
+import { BlockDecoder } from "./decoder.ts";
 import { holdsBits, type RegisterRange } from "./layout.ts";
 import type { ModbusPoint } from "./point-config.ts";
 import { type Block, partOf, planReads, type ReadLimits, splitAtGaps, splitBlock } from "./read-plan.ts";
@@ -59,6 +60,7 @@ class ModbusDevice implements Device {
   private readonly groups: Group[];
   /** The points whose last read was answered with an exception. */
   private readonly refused = new Set<ModbusPoint>();
+  private readonly decoders = new WeakMap<Block<ModbusPoint>, BlockDecoder>();
   private deliveries = 0;
   private probes = 0;
   /** The bus's count of them when it last answered. */
@@ -304,10 +306,9 @@ class ModbusDevice implements Device {
     this.deliveries++;
     if (this.refused.size > 0) for (const member of block.members) this.refused.delete(member);
     this.answered();
-    this.plant.together(() => {
-      for (const { point, codec, own } of block.members)
-        report(this.plant, point, codec.decode(registers, own.address - first));
-    });
+    this.decoders
+      .getOrInsertComputed(block, () => new BlockDecoder(block.members, first, this.plant))
+      .report(registers);
   }
 
   private markBad(blocks: readonly Block<ModbusPoint>[], error: unknown): void {

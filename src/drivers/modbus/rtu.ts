@@ -60,6 +60,12 @@ export class RtuTransport implements Transport {
   }
 
   async exchange(request: Buffer, target: Target): Promise<Buffer> {
+    const frame = Buffer.concat([request], request.length + CRC_BYTES);
+    frame.writeUInt16LE(crc16(request), request.length);
+    return (await this.exchangeFrames(frame, target)).subarray(0, -CRC_BYTES);
+  }
+
+  private async exchangeFrames(request: Buffer, target: Target): Promise<Buffer> {
     this.forgiveIfHeard();
     const owedBefore = this.owed.has(request.readUInt16BE(0));
     const followsClosely = isRead(request) && this.clock.monotonic() - (this.last?.atMs ?? 0) < USB_LATENCY_MS;
@@ -213,6 +219,7 @@ export class RtuTransport implements Transport {
   }
 }
 
+const CRC_BYTES = 2;
 /** No frame is shorter. */
 const EXCEPTION_BYTES = 5;
 const ACKNOWLEDGEMENT_BYTES = 8;

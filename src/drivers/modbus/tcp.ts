@@ -1,14 +1,13 @@
-import crc16 from "modbus-serial/utils/crc16";
 import type { Line } from "../../links/line.ts";
 import { Unanswered } from "../../links/wire.ts";
 import type { Target, Transport } from "./transport.ts";
 
 const HEADER_BYTES = 6;
-const CRC_BYTES = 2;
+
 /** The unit id and the largest PDU. */
 const MAX_BODY_BYTES = 254;
 
-/** Only a reply with the 16-bit id of the request in flight gets through; modbus-serial's own port wraps at 256. */
+/** Only a reply with the 16-bit id of the request in flight gets through. */
 export class TcpTransport implements Transport {
   private transaction = 0;
   private received: Buffer = Buffer.alloc(0);
@@ -21,9 +20,9 @@ export class TcpTransport implements Transport {
     { unit, timeoutMs, ignoresTransactionId = false, ignoresUnitId }: Target,
   ): Promise<Buffer> {
     this.transaction = (this.transaction + 1) & 0xffff;
-    const packet = Buffer.alloc(HEADER_BYTES + request.length - CRC_BYTES);
+    const packet = Buffer.alloc(HEADER_BYTES + request.length);
     packet.writeUInt16BE(this.transaction, 0);
-    packet.writeUInt16BE(request.length - CRC_BYTES, 4);
+    packet.writeUInt16BE(request.length, 4);
     request.copy(packet, HEADER_BYTES);
 
     const { promise, resolve } = Promise.withResolvers<Buffer>();
@@ -45,11 +44,7 @@ export class TcpTransport implements Transport {
       this.line.reset(cause);
       throw this.line.unreachable(cause);
     }
-    const frame = Buffer.allocUnsafe(body.length + CRC_BYTES);
-    body.copy(frame);
-    frame[0] = unit;
-    frame.writeUInt16LE(crc16(frame.subarray(0, body.length)), body.length);
-    return frame;
+    return body;
   }
 
   data(bytes: Buffer): void {

@@ -16,7 +16,7 @@ export interface Target {
   writeFunction?: "auto" | "single" | "multiple";
 }
 
-/** Carries frames in RTU's form, CRC included, whatever the wire has. */
+/** Carries requests and replies, each a unit id and a PDU. A reply has at least three bytes. */
 export interface Transport extends WireListener {
   /** Gives the reply to this request, or throws. It never gives another request's. */
   exchange(request: Buffer, target: Target): Promise<Buffer>;

@@ -109,7 +109,7 @@ export class Counter {
     if (kind === "increase" && this.input !== null) this.readMeter(Number(this.input));
     if (this.atMs - this.handedOverAtMs >= HAND_OVER_MS) {
       this.handedOverAtMs = this.atMs;
-      this.parts.saved.setSoon(COUNTER_PREFIX + this.point.name, this.snapshot());
+      this.parts.saved.setSoon(COUNTER_PREFIX + this.point.name, this.snapshot(), () => this.snapshot());
     }
     const hasMoved = total !== this.total && this.rounded(this.total) !== this.reported;
     if (wasBlind || period !== this.period || hasMoved) this.report();

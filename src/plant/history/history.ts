@@ -71,6 +71,7 @@ export class History {
   start(): void {
     if (this.settings.isOff) return;
     const { clock } = this.services;
+    if (!this.opened) this.plant.resample();
     const nowMs = clock.now();
     const intoMs = nowMs % this.stepMs;
     for (const { track } of this.tracks.values()) track.restart(nowMs);
