@@ -1,7 +1,6 @@
 import { expect, test } from "bun:test";
-import { join } from "node:path";
-import { linesOf } from "../../src/base/lines.ts";
 import { installation } from "../support/binary.ts";
+import { makeCertificate, startMailServer } from "../support/mail.ts";
 import { problemsOf } from "../support/site-test.ts";
 import { freePort, until } from "../support/waiting.ts";
 
@@ -35,24 +34,9 @@ async function mailing(more = {}, password = "s3cret%2Fpass", sections = {}) {
       },
     }),
   );
-  const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(box.home.folder, name));
-  for (const out of [join(box.home.folder, "other.pem"), cert])
-    await Bun.$`${process.env.TEST_MOSQUITTO}/bin/openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=mail -addext subjectAltName=IP:127.0.0.1 -keyout ${key} -out ${out}`.quiet();
+  for (const name of ["other.pem", "cert.pem"]) await makeCertificate(box.home.folder, name);
   const daemon = stack.use(await box.daemon());
-  async function serve() {
-    const command = [
-      process.env.TEST_PYTHON,
-      join(import.meta.dir, "../support/smtp_server.py"),
-      String(port),
-      cert,
-      key,
-    ];
-    const server = Bun.spawn(command, { env: { PYTHONPATH: process.env.TEST_REFERENCES }, stderr: "ignore" });
-    stack.defer(() => server.kill());
-    const lines = linesOf(server.stdout, 100_000);
-    await lines.next();
-    return async () => JSON.parse((await lines.next()).value);
-  }
+  const serve = async () => stack.use(await startMailServer(port, box.home.folder)).nextMail;
   const problem = () =>
     until(async () => (await box.json("status")).result.degraded.find((one) => one.includes("office")));
   const finding = async () => (await box.json("doctor")).result.checks.find(({ check }) => check === "email");

@@ -1,4 +1,5 @@
 // What scripts/soak runs.
+import { startNeighbours } from "./neighbours.ts";
 import { soak } from "./soak.ts";
 
 const [minutes = 60, seed = Math.floor(Math.random() * 1e6)] = process.argv.slice(2).map(Number);
@@ -7,13 +8,15 @@ if (!(minutes > 0 && Number.isInteger(seed) && seed >= 0)) {
   process.exit(2);
 }
 /** How far the end of the daemon's longest life may lie above its second quarter. The first is its warming up. */
-const SLACK = { anonymousMib: 8, descriptors: 4, otherFilesMib: 8 };
+const SLACK = { anonymousMib: 3, descriptors: 4, otherFilesMib: 8 };
 const quantile = (values, share) => values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
 const share = () => performance.now() / (minutes * 60_000);
 
 console.log(`${minutes} minutes, seed ${seed}`);
+await using neighbours = await startNeighbours();
 const report = await soak({
-  ...{ seed, dwellMs: 6000, goesOn: () => share() < 1, mayKill: () => share() < 0.3 || share() > 0.9 },
+  neighbours,
+  ...{ seed, dwellMs: 6000, goesOn: () => share() < 1, mayKill: () => share() < 0.1 || share() > 0.95 },
   tell: ({ rounds, usage, violations }, faults) =>
     console.log(
       rounds,
@@ -22,6 +25,8 @@ const report = await soak({
       ...violations.slice(-1),
     ),
 });
+
+console.log(await neighbours.tally());
 
 const [life = []] = [...Map.groupBy(report.usage, ({ pid }) => pid).values()].sort((a, b) => b.length - a.length);
 const quarters = [0, 1, 2, 3].map((at) => life.slice((at * life.length) / 4, ((at + 1) * life.length) / 4));
@@ -42,4 +47,4 @@ console.log(
 );
 console.log(`An alarm on a 100 ms poll acted in ${reactions[0]} ms at the median, and ${reactions[1]} at worst.`);
 console.log(report.violations.join("\n") || "No violation.");
-process.exit(report.violations.length > 0 ? 1 : 0);
+process.exitCode = report.violations.length > 0 ? 1 : 0;

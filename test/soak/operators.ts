@@ -7,10 +7,11 @@ import { COOL, HIGH, HOT, LOW } from "./plant.ts";
 /** Well within the bounds of the logbook and the audit, which drop their oldest. */
 const REMEMBERED = 2000;
 /** As in docs/limits.md. Rows are dropped in batches, hence the hundredth more. */
-const MAX_ROWS = { audit: 100_000, events: 25_000, logbook: 20_000, runs: 500 };
+const MAX_ROWS = { audit: 300_000, events: 25_000, logbook: 20_000, runs: 500 };
 const TRUE_VALUES = { temp: [COOL, HOT], level: [LOW, HIGH], suction: [0, 1] };
 
-export function startOperators(site, random, violated) {
+/** A habit is a time to rest, and what is done that often. */
+export function startOperators(site, random, violated, moreHabits) {
   const { valveOrders } = site.plant.known;
   const told = { notes: [], memories: [], valves: [], target: 0, count: 0 };
   const remember = (list, item) => {
@@ -87,7 +88,7 @@ export function startOperators(site, random, violated) {
       },
     ],
   ];
-  const busy = habits.map(async ([restMs, act]) => {
+  const busy = [...habits, ...moreHabits].map(async ([restMs, act]) => {
     while (!isOver) await Promise.all([act(), Bun.sleep(restMs)]);
   });
 

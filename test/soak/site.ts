@@ -66,13 +66,15 @@ function configFor(plant, broker, modelPort, hookPort) {
   };
 }
 
-export async function startSite(random, violated) {
+/** `neighbours` adds their parts to the config. */
+export async function startSite(random, violated, neighbours) {
   const parts = new AsyncDisposableStack();
   const [plant, broker] = [parts.use(await startPlant(violated)), parts.use(await startBroker())];
   const [model, hook] = [parts.use(scriptedModel(() => random.pick(WILD_REPLIES))), parts.use(webhook())];
   const modelCable = parts.use(await cableTo(Number(new URL(model.address).port)));
   const hookCable = parts.use(await cableTo(Number(new URL(hook.url).port)));
-  const home = parts.use(tempHome(configFor(plant, broker, modelCable.port, hookCable.port), SKILL));
+  const config = configFor(plant, broker, modelCable.port, hookCable.port);
+  const home = parts.use(tempHome(neighbours?.addTo(config) ?? config, SKILL));
   const { folder: tools } = parts.use(tempHome());
   const env = { LD_PRELOAD: join(tools, "clock.so"), SOAK_CLOCK: join(tools, "offset") };
   await $`cc -O2 -shared -fPIC ${join(import.meta.dir, "clock.c")} -o ${env.LD_PRELOAD} -ldl`;
@@ -89,8 +91,14 @@ export async function startSite(random, violated) {
         stderr: "pipe",
       });
       site.daemon = daemon;
-      void watchLog(daemon);
-      session = await until(() => findDaemon(home), "the daemon");
+      let ending = "";
+      void watchLog(daemon).then((tail) => {
+        ending = tail;
+      });
+      session = await until(
+        () => findDaemon(home),
+        () => `the daemon: ${ending}`,
+      );
     },
     async kill() {
       const { daemon } = site;
@@ -115,6 +123,7 @@ export async function startSite(random, violated) {
       if (/"event":"(?:fault|stalled|memory\.low)"/.test(text)) violated(`the daemon logged ${text}`);
     }
     if (site.daemon === daemon) violated(`the daemon ended with ${await daemon.exited}:\n${tail}`);
+    return tail;
   }
   await site.start();
   return site;

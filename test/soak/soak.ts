@@ -33,14 +33,14 @@ function usageOf({ daemon: { pid }, home }) {
  * Rounds of up to three faults at once, while `goesOn(round)`. The seed decides the faults, and each comes once before any
  * comes again. `mayKill()` can spare the process, so that a leak has time to show.
  */
-export async function soak({ seed, goesOn, mayKill = () => true, dwellMs, tell = () => {} }) {
+export async function soak({ seed, goesOn, mayKill = () => true, dwellMs, tell = () => {}, neighbours }) {
   const [plan, chance] = [seeded(seed), seeded(seed + 1)];
   const report = { violations: [], faults: {}, reactionsMs: [], usage: [], rounds: 0 };
   let [deck, current] = [[], []];
   const violated = (what) => report.violations.push(`Round ${report.rounds} (${current.join(", ")}): ${what}.`);
-  await using site = await startSite(chance, violated);
+  await using site = await startSite(chance, violated, neighbours);
   const { plc, sump, known } = site.plant;
-  await using operators = startOperators(site, chance, violated);
+  await using operators = startOperators(site, chance, violated, (await neighbours?.habitsOn(site)) ?? []);
 
   function deal() {
     if (deck.length === 0)
