@@ -7,7 +7,7 @@ compile() {
   shift
   while [ $# -gt 0 ] && [ "$1" != -- ]; do compiler+=("$1") && shift; done
   # The order puts the functions that a daemon runs side by side, so that fewer pages of the binary are resident.
-  [ $# -gt 0 ] && shift || set -- "${AOT[@]}" --aot-order=scripts/lib/functions.order
+  [ $# -gt 0 ] && shift || set -- "${AOT[@]}" --aot-order="$(dirname "${BASH_SOURCE[0]}")/functions.order"
 
   # The page's files get an ending that the bundler doesn't know, so that it embeds them as they are.
   mkdir -p dist/web

@@ -20,7 +20,11 @@ package() (
   put 644 config/completion/hermes-edge.bash usr/share/bash-completion/completions/hermes-edge
   put 644 config/completion/hermes-edge.zsh usr/share/zsh/vendor-completions/_hermes-edge
   put 644 LICENSE usr/share/doc/hermes-edge/copyright
-  for file in README.md CHANGELOG.md docs/* config/cookbook/*/config.yaml config/cookbook/*/tests/* config/tasks/* config/grafana/*; do put 644 "$file" "usr/share/doc/hermes-edge/$file"; done
+  # The manual, and what it links to.
+  for file in {README,CHANGELOG,CONTRIBUTING}.md docs/* languages/en.yaml config/{server-room.yaml,config.schema.json} \
+    config/cookbook/*/{config.yaml,tests/*} config/{tasks,templates,grafana}/*; do
+    put 644 "$file" "usr/share/doc/hermes-edge/$file"
+  done
   bun scripts/lib/licences.ts >"$out/THIRD-PARTY-LICENSES.txt"
   put 644 "$out/THIRD-PARTY-LICENSES.txt" usr/share/doc/hermes-edge/THIRD-PARTY-LICENSES.txt
 

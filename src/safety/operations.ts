@@ -205,6 +205,7 @@ function auditRow(record: AuditRecord): Row {
     : `${operation} ${record.arguments ? clip(JSON.stringify(record.arguments), 60) : ""}`;
   const notes = [
     code,
+    record.check === "dry_run" && "a dry run",
     record.override && "override",
     record.unchanged && "unchanged",
     decided_by && `decided by ${decided_by}`,

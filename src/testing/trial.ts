@@ -186,6 +186,7 @@ class Trial {
     monitor.isDown = true;
     monitor.hear();
     await this.pass(downMs);
+    if (monitor.breach) return;
     await this.start();
     monitor.forgive();
   }
@@ -242,13 +243,17 @@ class Trial {
     const { test, site, field, reader, world } = this;
     const { condition, points, line = test.line } = breach;
     const plant = { find: (name: string) => field.points.get(name) };
-    const message = condition
+    const words = condition
       ? `${breach.message} ${explain(condition, "whole", { plant, reader, say: en })}`
       : breach.message;
+    const { isDown } = this.monitor;
+    const message = isDown
+      ? `${words}\nThe daemon was down, so only a heartbeat to the device could have prevented it.`
+      : words;
     const time = zoned(world.clock.now(), site.site.timezone).toPlainDateTime().toString({ smallestUnit: "second" });
     const after_s = world.clock.monotonic() / 1000;
     const why = [];
-    for (const point of points.filter((name) => plant.find(name)?.write).slice(0, MAX_EXPLAINED)) {
+    for (const point of points.filter((name) => !isDown && plant.find(name)?.write).slice(0, MAX_EXPLAINED)) {
       const reply = await this.call("why", { point });
       if (reply?.ok) why.push(whyView(reply.result as Why, painter(false, {})));
     }

@@ -240,5 +240,5 @@ tests:
 `;
   using box = siteWith(tests);
   const { stdout, stderr } = await box.run("test");
-  expect(stdout + stderr).toContain("This must never be so");
+  expect(stdout + stderr).toContain("This must never be so: pump (on)");
 });
