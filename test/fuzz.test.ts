@@ -3,16 +3,19 @@ import { expect, setDefaultTimeout, test } from "bun:test";
 import * as fc from "fast-check";
 import { parseReply } from "../src/agent/reply/parse.ts";
 import { Failure } from "../src/base/errors.ts";
+import { atOnce } from "../src/base/slices.ts";
 import { importRegisterList } from "../src/commissioning/import/register-list.ts";
 import { samplesIn } from "../src/commissioning/log/samples.ts";
 import { compile } from "../src/conditions/compile.ts";
 import { ExpressionError } from "../src/conditions/parse.ts";
 import { encodeFrame, FrameReader } from "../src/drivers/mcu/frames.ts";
 import { findReply } from "../src/drivers/modbus/rtu.ts";
-import { availabilityIn, keysOf, payloadOf, valueAt } from "../src/drivers/mqtt/payload.ts";
+import { availabilityIn, keysOf, readPayload, valueAt } from "../src/drivers/mqtt/payload.ts";
 import { configOf, roomConfig } from "./support/home.ts";
 import { MODEL_REPLIES } from "./support/model-replies.ts";
 import { rtuBus, withCrc } from "./support/rtu-bus.ts";
+
+const payloadOf = (text) => atOnce(readPayload(text, true));
 
 const TIMES = Number(process.env.TEST_RUNS ?? 1);
 setDefaultTimeout(TIMES * 60_000);

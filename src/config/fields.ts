@@ -69,7 +69,7 @@ export const quantity = z.union([z.number(), expression], {
 });
 
 /** One that the calendar has. `Date` would take the 30th of February for a day in March. */
-export function beginsWithDate(text: string): boolean {
+function beginsWithDate(text: string): boolean {
   return /^\d{4}-\d\d-\d\d/.test(text) && new Date(text.slice(0, 10)).toJSON()?.startsWith(text.slice(0, 10));
 }
 

@@ -25,7 +25,7 @@ export const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 
 /** That of ntfy.sh. */
 export const USUAL_DAILY_LIMIT = 250;
-export const DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"] as const;
+const DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"] as const;
 const HOURS = /^(?:[01]?\d|2[0-3]):[0-5]\d ?- ?(?:(?:[01]?\d|2[0-3]):[0-5]\d|24:00)$/;
 
 const routing = {

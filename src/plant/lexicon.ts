@@ -5,7 +5,6 @@ const NUMBER_WORDS = "zero one two three four five six seven eight nine ten elev
 const SAME_WORD = new Map([["temp", "temperature"], ...NUMBER_WORDS.map((word, n) => [word, String(n)] as const)]);
 const FILLERS = new Set(["the", "的"]);
 const COMMON_WORDS = new Set("a an and at by for from i in is it of off on or to up we with you".split(" "));
-const AMOUNT = /(?:\b(?:to|at|by) |[为成到至])-?[\d.]+|[\d.]+ ?(?:%|°|percent|degrees|more|less|higher|lower)/g;
 
 /** Lower-case words, numbers and single Chinese characters: `Rack3_temp` is `rack`, `3`, `temperature`. */
 export function wordsOf(text: string): string[] {
@@ -101,16 +100,6 @@ export class Lexicon {
     const [numbered] = termsOf(wordsOf(phrase)).filter((term) => term.includes("#"));
     if (!numbered || this.knows(numbered)) return false;
     return this.byTerm.keys().some((term) => term.startsWith(`${family(numbered)}#`));
-  }
-
-  /** The "rack 7" of a text, on a site that has racks but no such one. */
-  stranger(text: string): string | undefined {
-    const terms = termsOf(wordsOf(text.replace(AMOUNT, "")));
-    const at = terms.findIndex((term) => term.includes("#") && !this.knows(term) && this.knows(family(term)));
-    const [only, ...others] = this.likeliest(text);
-    // In "rack 3 fan 60", the number is the value.
-    const isValue = at === terms.length - 1 && only?.shape.kind === "number" && others.length === 0;
-    return isValue ? undefined : terms[at]?.replace("#", " ");
   }
 
   /** Rack 2's fan has nothing to do with a text about rack 3. */

@@ -292,7 +292,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
 }
 
 /** An old name that is in use again, or is claimed twice, would hand one thing's lock-out to another. */
-export function checkRenames<Thing extends Renamable>(
+function checkRenames<Thing extends Renamable>(
   things: readonly Thing[],
   pathOf: (thing: Thing) => Path,
   document: ConfigDocument,

@@ -10,7 +10,7 @@ import type { Proposal } from "../safety/proposals.ts";
 import type { StopView } from "../safety/stop.ts";
 import type { Saved, Values } from "../store/saved.ts";
 
-export const TOLD_PREFIX = "told:";
+const TOLD_PREFIX = "told:";
 export const TOLD = { stop: "told:stop", manual: "told:manual:", halt: "told:halt:", proposal: "told:proposal:" };
 /** Without it, nothing is known of what was told, and all counts as told. */
 const KNOWN_KEY = "told:known";

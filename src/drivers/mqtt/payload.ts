@@ -1,5 +1,5 @@
 // Messages as firmware really prints them.
-import { atOnce, type Sliced } from "../../base/slices.ts";
+import type { Sliced } from "../../base/slices.ts";
 import { isRecord, parseJson } from "../../base/text.ts";
 import type { Value } from "../../plant/point.ts";
 import { parseNumber } from "../../plant/values.ts";
@@ -33,10 +33,6 @@ const AVAILABILITY_KEYS = [
   /^(?:online|alive|connected|connection|available|availability|lwt)$/i,
   /^(?:state|status)$/i,
 ];
-
-export function payloadOf(given: string): Payload {
-  return atOnce(readPayload(given, true));
-}
 
 /** Without `keepsDigits`, `asTyped` gives the numbers as `json` has them. */
 export function* readPayload(given: string, keepsDigits: boolean): Sliced<Payload> {

@@ -54,11 +54,6 @@ export class Knowledge {
     this.fact(subject, stem).set(value, isSure);
   }
 
-  doubt(subject: Subject, stem = ""): void {
-    this.changes++;
-    this.fact(subject, stem).isSure = false;
-  }
-
   /** Undefined before its first poll. */
   reading(stem: string): Value | null | undefined {
     return this.readings.get(stem);

@@ -1,10 +1,13 @@
 import { expect, test } from "bun:test";
 import { systemClock } from "../../../src/base/clock.ts";
-import { availabilityIn, payloadOf } from "../../../src/drivers/mqtt/payload.ts";
+import { atOnce } from "../../../src/base/slices.ts";
+import { availabilityIn, readPayload } from "../../../src/drivers/mqtt/payload.ts";
 import { configOf, tempHome } from "../../support/home.ts";
 import { startBroker } from "../../support/mosquitto.ts";
 import { siteOn } from "../../support/site.ts";
 import { until } from "../../support/waiting.ts";
+
+const payloadOf = (text) => atOnce(readPayload(text, true));
 
 const PLUG = {
   driver: "mqtt",
