@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { cronOf, isClockSet } from "../base/calendar.ts";
+import { cronOf, isClockSet, MAX_SETBACK_MS } from "../base/calendar.ts";
 import { type Cancel, type Clock, every, Wakeup } from "../base/clock.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Services } from "../base/services.ts";
@@ -51,8 +51,6 @@ export type Trigger = { source: string } & (
 const TICK_MS = 1000;
 /** A time that was missed by more than this, as when the clock steps ahead, is skipped. */
 const MAX_LATE_MS = 60_000;
-/** A clock that is put back by up to this much repeats nothing. Further than that, it was simply wrong before. */
-const MAX_SETBACK_MS = 3 * 3_600_000;
 
 export const triggerSettings = z.strictObject({
   when: expression.optional(),

@@ -1,5 +1,8 @@
 export const HOUR_MS = 3_600_000;
 export const DAY_MS = 24 * HOUR_MS;
+export const WEEK_MS = 7 * DAY_MS;
+/** A clock that is put back by up to this much repeats nothing. Further than that, it was simply wrong before. */
+export const MAX_SETBACK_MS = 3 * HOUR_MS;
 /** A clock that reads earlier than this code was written has never been set. */
 const EARLIEST_MS = Date.UTC(2026, 0, 1);
 

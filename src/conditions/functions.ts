@@ -1,4 +1,6 @@
 // Each function that an expression can call.
+
+import { WEEK_MS } from "../base/calendar.ts";
 import { toMs } from "../config/fields.ts";
 import {
   describeType,
@@ -36,7 +38,7 @@ interface Definition {
   compile(operands: Node[], compiler: Compiling, name: string): Part;
 }
 
-const MAX_WINDOW_MS = 7 * 86_400_000;
+const MAX_WINDOW_MS = WEEK_MS;
 const NOTHING: Node = { kind: "literal", value: false };
 
 const exactly = (wanted: number) => (count: number) => count === wanted;

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { wallTimeOf } from "../base/calendar.ts";
+import { DAY_MS, HOUR_MS, wallTimeOf } from "../base/calendar.ts";
 import type { Clock } from "../base/clock.ts";
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: HOUR_MS, d: DAY_MS };
 
 export function toMs(given: unknown): number {
   const match = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)?$/.exec(typeof given === "object" ? "" : String(given));

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../base/calendar.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Notice } from "../base/events.ts";
 import type { Services } from "../base/services.ts";
@@ -8,7 +9,7 @@ import type { Entry, Memories } from "./memories.ts";
 
 const MAX_CHARS = 1000;
 /** An alarm that comes back this soon is the same fault. */
-const SAME_FAULT_MS = 3_600_000;
+const SAME_FAULT_MS = HOUR_MS;
 const MAX_ACTIONS = 4;
 
 export interface EpisodeParts {

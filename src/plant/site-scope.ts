@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from "../base/calendar.ts";
 import { messageOf } from "../base/errors.ts";
 import { en } from "../base/messages/en.ts";
 import { nearest } from "../base/text.ts";
@@ -24,8 +25,8 @@ export function knownPoint({ shape, write, counter }: Point): KnownPoint {
   return { type: typeOf(shape), states, isWritable: write !== undefined, hasPeriods: counter?.reset !== undefined };
 }
 
-const TIME_UNITS_MS = new Map(Object.entries({ ms: 1, s: 1000, min: 60_000, h: 3_600_000, d: 86_400_000 }));
-const MAX_DELAY_MS = 21 * 86_400_000;
+const TIME_UNITS_MS = new Map(Object.entries({ ms: 1, s: 1000, min: 60_000, h: HOUR_MS, d: DAY_MS }));
+const MAX_DELAY_MS = 21 * DAY_MS;
 
 /** How long one of that unit is. Undefined if it isn't a unit of time. */
 export function msOfUnit(unit: string): number | undefined {

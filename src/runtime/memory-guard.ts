@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { HOUR_MS } from "../base/calendar.ts";
 import { type Cancel, every } from "../base/clock.ts";
 import type { Services } from "../base/services.ts";
 import type { Store } from "../store/store.ts";
@@ -10,7 +11,6 @@ const GRACE_MS = 10_000;
 /** A full collection stalls the reflex path for some milliseconds, so it isn't done at every check. */
 const SHED_EVERY_MS = 5000;
 const EXITS_FOR_REFLEX_ONLY = 3;
-const HOUR_MS = 3_600_000;
 const EXITS_KEY = "memory_exits";
 
 export interface GuardParts extends Memory {

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../base/calendar.ts";
 import type { Caller } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import type { Plant } from "../plant/plant.ts";
@@ -7,7 +8,7 @@ import type { Audit } from "./audit.ts";
 
 const OUTSIDE: Caller = { who: "outside", channel: "device", role: "viewer" };
 /** After a change is audited, the next waits this long, so that a restless register can't push all else out. */
-const REST_MS = { least: 1000, most: 3_600_000 };
+const REST_MS = { least: 1000, most: HOUR_MS };
 
 /** A write that failed its read-back, and shows within this time, is still ours. */
 const MAY_BE_LATE_MS = 60_000;

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../base/calendar.ts";
 import type { Cancel } from "../base/clock.ts";
 import { ERROR_STATUS, type ErrorCode, errorBody, Failure } from "../base/errors.ts";
 import type { Emitter } from "../base/events.ts";
@@ -65,7 +66,7 @@ const MOTOR_CHECK_MS = 250;
 /** How long a device that was away may take to be back on its broker. */
 const RETURN_MS = 180_000;
 /** No timer takes a budget's months at one go. */
-const LONGEST_TIMER_MS = 3_600_000;
+const LONGEST_TIMER_MS = HOUR_MS;
 /** What must go safe does so even on a device that is out of service. */
 const REACH_DISABLED = ["stop", "interlock", "exit", "pulse", "lease"];
 

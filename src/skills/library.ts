@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import { DAY_MS } from "../base/calendar.ts";
 import { type Clock, systemClock } from "../base/clock.ts";
 import { Failure, hasCode, messageOf } from "../base/errors.ts";
 import type { SkillParts } from "./context.ts";
@@ -21,7 +22,7 @@ import { describeTools, userTool } from "./user-tools.ts";
 
 const FRESH_FOR_MS = 200;
 const FIRST_RETRY_MS = 60_000;
-const LAST_RETRY_MS = 24 * 3_600_000;
+const LAST_RETRY_MS = DAY_MS;
 /** These reach beyond the plant, so they are off until `agent.tools` names them. */
 const OPT_IN = ["files", "commands", "http"];
 

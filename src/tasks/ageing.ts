@@ -1,4 +1,5 @@
 import { asData } from "../agent/prompt.ts";
+import { WEEK_MS } from "../base/calendar.ts";
 import type { Services } from "../base/services.ts";
 import { clip, oneLine } from "../base/text.ts";
 import { IDLE_END_MS } from "../memory/conversations.ts";
@@ -9,7 +10,7 @@ import type { Header, Turn } from "../memory/transcripts.ts";
 import type { Model } from "../models/model.ts";
 import type { Cutoffs } from "../store/ages.ts";
 
-const AGE_MS = 7 * 86_400_000;
+const AGE_MS = WEEK_MS;
 const MAX_SUMMARY_CHARS = 500;
 /** Of the cap. The rest is for what comes before the next look, and for SQLite's log. */
 const EVICT = { above: 0.85, downTo: 0.8 };

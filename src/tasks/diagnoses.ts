@@ -4,7 +4,7 @@ import type { Alarms } from "../automation/alarms/alarms.ts";
 import type { Diagnosis } from "../automation/alarms/operations.ts";
 import type { DiagnosisRequest } from "../automation/engine.ts";
 import type { Journal } from "../automation/journal.ts";
-import { localStamp } from "../base/calendar.ts";
+import { DAY_MS, localStamp } from "../base/calendar.ts";
 import { type Cancel, isoTime } from "../base/clock.ts";
 import { Failure, messageOf } from "../base/errors.ts";
 import type { Trend } from "../base/messages/en.ts";
@@ -187,8 +187,8 @@ export function keyOf({ kind, name }: Pick<DiagnosisRequest, "kind" | "name">): 
 }
 
 const BEFORE_MS = 10 * 60_000;
-const WRITES_WITHIN_MS = 86_400_000;
-const EARLIER_WITHIN_MS = 30 * 86_400_000;
+const WRITES_WITHIN_MS = DAY_MS;
+const EARLIER_WITHIN_MS = 30 * DAY_MS;
 const MOST = { inquiries: 3, points: 3, related: 6, writes: 4, records: 300 };
 
 interface EvidenceParts {

@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from "../../base/calendar.ts";
 import { orNothing } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
 import type { Expression, Setting } from "../../conditions/expression.ts";
@@ -7,8 +8,8 @@ import type { Value } from "../../plant/point.ts";
 import { formatValue } from "../../plant/values.ts";
 
 const UNITS = [
-  ["day", 86_400_000],
-  ["hour", 3_600_000],
+  ["day", DAY_MS],
+  ["hour", HOUR_MS],
   ["minute", 60_000],
 ] as const;
 

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../base/calendar.ts";
 import { type Envelope, Failure, failed, messageOf } from "../../base/errors.ts";
 import type { Role } from "../../base/operation.ts";
 import { RateLimit } from "../../base/rate.ts";
@@ -19,7 +20,7 @@ const RATES = {
   stops: { perSecond: 1, burst: 20 },
 };
 const MAX_UNDER_WAY = 256;
-const LONGEST_MS = 86_400_000;
+const LONGEST_MS = DAY_MS;
 
 export interface CommandParts {
   topic: string;

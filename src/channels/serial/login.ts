@@ -1,5 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
 import * as z from "zod";
+import { HOUR_MS } from "../../base/calendar.ts";
 import type { Cancel } from "../../base/clock.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Caller } from "../../base/operation.ts";
@@ -9,7 +10,7 @@ import { leftOf, type Saved, savedSpan, spanOf } from "../../store/saved.ts";
 import type { ConsoleConfig } from "./config.ts";
 
 /** Each further miss doubles the lock-out. */
-const LOCK_OUT = { afterMisses: 3, firstMs: 60_000, mostMs: 3_600_000 };
+const LOCK_OUT = { afterMisses: 3, firstMs: 60_000, mostMs: HOUR_MS };
 const FORGET_AFTER_MS = 30 * 60_000;
 const KEY = "console:misses";
 const kept = z.object({ misses: z.number(), lock: savedSpan.optional() });

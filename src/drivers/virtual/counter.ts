@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isClockSet } from "../../base/calendar.ts";
+import { isClockSet, MAX_SETBACK_MS } from "../../base/calendar.ts";
 import type { Cancel, Clock } from "../../base/clock.ts";
 import type { Result } from "../../conditions/expression.ts";
 import { round } from "../../conditions/functions.ts";
@@ -14,8 +14,6 @@ export const COUNTER_PREFIX = "counter:";
 export const TICK_MS = 1000;
 /** How old what it hands to the disk's next write may be. */
 const HAND_OVER_MS = 4000;
-/** A clock that is put back further than this was wrong before, and the period's end with it. */
-const MAX_SETBACK_MS = 3 * 3_600_000;
 /** After more resets than this in one outage, it goes straight to the present. */
 const MAX_RESETS_MADE_UP = 1000;
 

@@ -1,5 +1,5 @@
+import { HOUR_MS } from "../../base/calendar.ts";
 import type { Point, Value } from "../point.ts";
-import { HOUR_MS } from "./archive.ts";
 import type { History } from "./history.ts";
 import { type Rollup, valueFrom } from "./track.ts";
 

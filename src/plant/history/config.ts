@@ -1,9 +1,10 @@
 import * as z from "zod";
+import { HOUR_MS } from "../../base/calendar.ts";
 import { duration, section } from "../../config/fields.ts";
 
 export const historySettings = section({
   step: duration("10s", "1h")
-    .refine((stepMs) => stepMs % 1000 === 0 && 3_600_000 % stepMs === 0, "must divide an hour, as 1m or 5m does")
+    .refine((stepMs) => stepMs % 1000 === 0 && HOUR_MS % stepMs === 0, "must divide an hour, as 1m or 5m does")
     .optional(),
   keep: duration("2h", "31d").prefault("7d"),
   keep_hourly: duration("1d", "3660d").prefault("730d"),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { localStamp, startOfDay, wallTimeOf } from "../../base/calendar.ts";
+import { DAY_MS, HOUR_MS, localStamp, startOfDay, WEEK_MS, wallTimeOf } from "../../base/calendar.ts";
 import { isoTime } from "../../base/clock.ts";
 import { commandsOn } from "../../base/command.ts";
 import { Failure } from "../../base/errors.ts";
@@ -30,7 +30,7 @@ const USUAL_ROWS = 1500;
 /** A value that wanders by more than this share of itself isn't steady. */
 const STEADY_SHARE = 0.2;
 const STEPS_S = [1, 10, 60, 300, 900, 3600, 21_600, 86_400];
-const SPANS_MS = { hour: 3_600_000, day: 86_400_000, week: 7 * 86_400_000, month: 30 * 86_400_000 };
+const SPANS_MS = { hour: HOUR_MS, day: DAY_MS, week: WEEK_MS, month: 30 * DAY_MS };
 
 export const PERIODS = ["hour", "today", "yesterday", "day", "week", "month"] as const;
 export type Period = (typeof PERIODS)[number];

@@ -2,6 +2,7 @@ import { RULE_TOOL, ruleDraft } from "../../agent/drafts.ts";
 import type { RunLog } from "../../agent/run-log.ts";
 import type { RuleView } from "../../automation/rules/rules.ts";
 import { Wording } from "../../automation/steps/wording.ts";
+import { DAY_MS, WEEK_MS } from "../../base/calendar.ts";
 import { Failure, hasCode } from "../../base/errors.ts";
 import { type Action, type Caller, operation, rolloutFor } from "../../base/operation.ts";
 import { TurnQueue } from "../../base/queue.ts";
@@ -20,8 +21,7 @@ import { describeTests, type TestReport } from "../site-tests.ts";
 import { ruleFileOf } from "./drafting.ts";
 import { alarmWords, conflictsOf, readBack, ruleWords } from "./read-back.ts";
 
-const WEEK_MS = 7 * 86_400_000;
-const MAX_SPAN_MS = 366 * 86_400_000;
+const MAX_SPAN_MS = 366 * DAY_MS;
 
 export interface RuleParts {
   reflex: Reflex;

@@ -1,5 +1,5 @@
 import { PLAN_TOOL, type PlanStep, planDraft } from "../../agent/drafts.ts";
-import { localStamp } from "../../base/calendar.ts";
+import { DAY_MS, localStamp } from "../../base/calendar.ts";
 import { ERROR_STATUS, Failure, hasCode } from "../../base/errors.ts";
 import { type Action, type Call, operation } from "../../base/operation.ts";
 import type { Services } from "../../base/services.ts";
@@ -14,7 +14,7 @@ import { type DryRun, dryRun, pointsOf, withReadsJoined } from "./dry-run.ts";
 const MAX_ROUNDS = 4;
 const FAILURES = `task IS NULL AND job ->> 'status' = 'failed' AND job ->> 'queued' >= ?
   AND EXISTS (SELECT 1 FROM json_each(job, '$.planned.points') WHERE value IN (SELECT value FROM json_each(?)))`;
-const SIMILAR_FOR_MS = 30 * 86_400_000;
+const SIMILAR_FOR_MS = 30 * DAY_MS;
 
 export interface PlanParts extends JobParts {
   timezone: string | undefined;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { readTrigger, type Trigger } from "../../automation/triggers.ts";
+import { DAY_MS } from "../../base/calendar.ts";
 import { duration, namedBlocks, text } from "../../config/fields.ts";
 import type { SiteScope } from "../../plant/site-scope.ts";
 
@@ -9,7 +10,7 @@ export const reportSettings = z.strictObject({
   title: text(120).optional(),
   points: z.array(text()).min(1).max(MAX_POINTS),
   step: duration("1m", "1d")
-    .refine((stepMs) => 86_400_000 % stepMs === 0, "must divide a day, as 15m or 1h does")
+    .refine((stepMs) => DAY_MS % stepMs === 0, "must divide a day, as 15m or 1h does")
     .prefault("1h"),
   period: z.enum(["day", "week", "month"]).default("day"),
   trigger: z.unknown().optional(),

@@ -1,5 +1,5 @@
 // What a report says of one point, worked out from the finest record that is kept.
-import { HOUR_MS } from "../../base/calendar.ts";
+import { DAY_MS, HOUR_MS } from "../../base/calendar.ts";
 import { groupSliced, inSlices, type Sliced } from "../../base/slices.ts";
 import type { History } from "../../plant/history/history.ts";
 import { merge, type Rollup, readingsIn } from "../../plant/history/track.ts";
@@ -7,7 +7,7 @@ import { countsUp, shareOf, usesOf } from "../../plant/meter.ts";
 import type { Point } from "../../plant/point.ts";
 
 /** So that a month of minutes is never in memory at once. */
-const READ_AT_ONCE_MS = 4 * 86_400_000;
+const READ_AT_ONCE_MS = 4 * DAY_MS;
 /** A roll-up's seconds are rounded, and its timer may be late. */
 const SLACK_S = 5;
 

@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { AlarmConfig } from "../../automation/alarms/config.ts";
 import type { Journal } from "../../automation/journal.ts";
 import { arm, type Watched } from "../../automation/triggers.ts";
-import { HOUR_MS, localStamp, zoned } from "../../base/calendar.ts";
+import { DAY_MS, localStamp, zoned } from "../../base/calendar.ts";
 import type { Cancel } from "../../base/clock.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import { replaceFile } from "../../base/files.ts";
@@ -20,7 +20,6 @@ import { MAX_LISTED, Page, type Report } from "./page.ts";
 
 const SAVED_PREFIX = "report:";
 const MAX = { steps: 9000, cells: 50_000, days: 732, files: 1000 };
-const DAY_MS = 24 * HOUR_MS;
 
 export interface ReportParts extends Watched {
   history: History;

@@ -1,3 +1,4 @@
+import { DAY_MS, WEEK_MS } from "../../base/calendar.ts";
 import { isoTime } from "../../base/clock.ts";
 import { Failure, messageOf } from "../../base/errors.ts";
 import { ROLLOUTS, type Rollout } from "../../base/operation.ts";
@@ -9,7 +10,6 @@ import type { RolloutSettings } from "../config.ts";
 import { type Job, leavesOf } from "../jobs/job.ts";
 
 const MAX_KEPT = 20_000;
-const WEEK_MS = 7 * 86_400_000;
 const TALLY = "count(*) AS decisions, count(verdict) AS judged, count(nullif(verdict, 'wrong')) AS right";
 const COLUMNS = "id AS decision, time, name, mode, text, source, verdict, marked_by";
 const OF_SUBJECT = "FROM decisions WHERE name = ?1 AND print = ?2 AND mode = ?3";
@@ -114,7 +114,7 @@ export class Decisions {
     const byWeek = `SELECT CAST((?4 - time) / ${WEEK_MS} AS INTEGER) AS ago, ${TALLY} ${OF_SUBJECT} GROUP BY ago ORDER BY ago LIMIT 12`;
     const weeks = (await query<Tally & { ago: number }>(byWeek, nowMs)).reverse();
     const share = tally.judged > 0 ? (100 * tally.right) / tally.judged : null;
-    const daysLeft = Math.ceil(((first?.time ?? nowMs) - sinceMs) / 86_400_000);
+    const daysLeft = Math.ceil(((first?.time ?? nowMs) - sinceMs) / DAY_MS);
     const { stillNeeds } = this.services.say;
     const missing = [
       tally.judged < settings.decisions && stillNeeds.judged(settings.decisions - tally.judged),
