@@ -1,5 +1,5 @@
 // Does what a reading says, through the same tools and gate as a model would.
-import { Failure } from "../base/errors.ts";
+import { Failure, unwrap } from "../base/errors.ts";
 import type { Messages } from "../base/messages/en.ts";
 import type { Turn } from "../memory/transcripts.ts";
 import type { ToolCall } from "../models/provider.ts";
@@ -117,9 +117,8 @@ async function callsFor(reading: Reading, readings: readonly Reading[], acting: 
       if (reading.when && "choices" in reading.when) return say.whichDate(reading.when.choices);
       return reading.when ? call("alarm_history", reading.when) : alarmsNow(parts.alarms(), say);
     case "why": {
-      const envelope = await run.dispatch("why", { point: reading.point.name });
-      if (!envelope.ok) throw new Failure(envelope.error.code, envelope.error.message);
-      return `${plant.describe(reading.point.name)} ${explain(reading.point, envelope.result as Why, parts.site.timezone, say)}`;
+      const why = unwrap(await run.dispatch("why", { point: reading.point.name })) as Why;
+      return `${plant.describe(reading.point.name)} ${explain(reading.point, why, parts.site.timezone, say)}`;
     }
     case "alarm": {
       const { command, alarms, forSeconds } = reading;

@@ -111,3 +111,9 @@ export type Envelope<Result = unknown> = { ok: true; result: Result } | { ok: fa
 export function failed(error: unknown): Envelope<never> {
   return { ok: false, error: errorBody(error) };
 }
+
+/** Gives its result, or throws its error. */
+export function unwrap<Result>(envelope: Envelope<Result>): Result {
+  if (!envelope.ok) throw new Failure(envelope.error.code, envelope.error.message);
+  return envelope.result;
+}

@@ -2,6 +2,11 @@ export function isLoopback(url: string): boolean {
   return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 }
 
+/** A URL's host as a socket takes it: an IPv6 address loses its brackets. */
+export function bareHost(hostname: string): string {
+  return hostname.replace(/^\[|\]$/g, "");
+}
+
 /** `HTTP_PROXY` must not carry off the box what is meant for the box itself. */
 export function directIfLocal(url: string): object {
   return isLoopback(url) ? { proxy: false } : {};

@@ -1,7 +1,7 @@
 // How a channel reaches a runtime.
 import type { Cancel } from "../base/clock.ts";
 import type { Command } from "../base/command.ts";
-import { type Envelope, Failure } from "../base/errors.ts";
+import { type Envelope, unwrap } from "../base/errors.ts";
 import type { Notice } from "../base/events.ts";
 import type { Call, Caller, Role } from "../base/operation.ts";
 import { shownTo } from "../base/privacy.ts";
@@ -48,9 +48,7 @@ export interface Session {
 
 /** Throws the error of one that failed. */
 export async function resultOf<Result>(reply: Promise<Envelope<Result>>): Promise<Result> {
-  const envelope = await reply;
-  if (!envelope.ok) throw new Failure(envelope.error.code, envelope.error.message);
-  return envelope.result;
+  return unwrap(await reply);
 }
 
 /** A result as a person reads it, with its times in the site's zone. */

@@ -1,5 +1,5 @@
 import { systemClock } from "../base/clock.ts";
-import { type Envelope, errorBody, Failure } from "../base/errors.ts";
+import { type Envelope, errorBody, Failure, unwrap } from "../base/errors.ts";
 import { CATALOGUES } from "../base/messages/index.ts";
 import type { Progress } from "../base/operation.ts";
 import { traceLine } from "../base/style.ts";
@@ -49,9 +49,9 @@ export async function command(name: CommandName, invocation: Invocation): Promis
     );
   }
   await runtime?.stop("asked");
-  if (!envelope.ok) throw new Failure(envelope.error.code, envelope.error.message);
-  const standing = COMMANDS[name].standing?.(envelope.result, COMMANDS) ?? "done";
-  return { result: envelope.result, exitStatus: EXIT_STATUS[standing] };
+  const result = unwrap(envelope);
+  const standing = COMMANDS[name].standing?.(result, COMMANDS) ?? "done";
+  return { result, exitStatus: EXIT_STATUS[standing] };
 }
 
 /** Some commands take several calls at a shell, which has files and can wait. Undefined for any other. */

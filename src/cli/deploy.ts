@@ -3,7 +3,7 @@ import { generateKeyPairSync, type KeyObject } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { systemClock } from "../base/clock.ts";
-import { type Envelope, Failure, failed, hasCode, messageOf } from "../base/errors.ts";
+import { type Envelope, Failure, failed, hasCode, messageOf, unwrap } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { sleep } from "../base/waiting.ts";
 import { type Results, resultOf, type Session } from "../channels/session.ts";
@@ -158,7 +158,7 @@ function wentWell(envelope: Envelope<Deployed>): boolean {
 function askerOf(box: string, session: Session): Ask {
   return async (command, given) => {
     const [reply] = await resultOf(session.call("fleet", { boxes: [box], command, arguments: given }));
-    return await resultOf(Promise.resolve(reply as Envelope<Results[typeof command]>));
+    return unwrap(reply as Envelope<Results[typeof command]>);
   };
 }
 

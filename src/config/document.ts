@@ -6,9 +6,11 @@ import { explain, shownKey } from "./explain.ts";
 import { hasSecret } from "./fields.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { invalidConfig, type Problem } from "./problems.ts";
-import type { Variables } from "./variables.ts";
+import { Variables } from "./variables.ts";
 
 export type Path = readonly PropertyKey[];
+/** Reports a problem with one key of the block that is being read. */
+export type Complain = (key: string, message: string) => void;
 
 interface Place {
   document: ConfigDocument;
@@ -44,7 +46,7 @@ export class ConfigDocument {
   ) {}
 
   /** Throws when the text isn't YAML, since nothing more can be said of it then. */
-  static of(file: string, source: string, variables: Variables): ConfigDocument {
+  static of(file: string, source: string, variables = new Variables({}, undefined)): ConfigDocument {
     return atOnce(ConfigDocument.from(file, outlineOf(file, source, variables)));
   }
 

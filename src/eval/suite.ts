@@ -2,7 +2,6 @@ import * as z from "zod";
 import { ConfigDocument } from "../config/document.ts";
 import { duration, scalar, text } from "../config/fields.ts";
 import { invalidConfig } from "../config/problems.ts";
-import { Variables } from "../config/variables.ts";
 
 /** Each is one sentence about one point. */
 export const SINGLES = ["reading", "command", "paraphrase", "typo", "area", "state"];
@@ -40,7 +39,7 @@ const suite = z.strictObject({
 export type Suite = z.output<typeof suite> & { file: string };
 
 export function readSuite(file: string, source: string): Suite {
-  const document = ConfigDocument.of(file, source, new Variables({}, undefined));
+  const document = ConfigDocument.of(file, source);
   const read = document.parse(suite, document.root, []);
   const ids = read?.scenarios.map(({ id }) => id) ?? [];
   for (const [at, id] of ids.entries())

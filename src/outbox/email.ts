@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { createTransport } from "nodemailer";
 import type { Clock } from "../base/clock.ts";
 import { messageOf } from "../base/errors.ts";
-import { isLoopback } from "../base/network.ts";
+import { bareHost, isLoopback } from "../base/network.ts";
 import { clip, isRecord, oneLine } from "../base/text.ts";
 import { sleep, unlessAborted } from "../base/waiting.ts";
 import type { OfType } from "./config.ts";
@@ -21,7 +21,7 @@ async function transportOf({ url, ca, timeout }: OfType<"email">) {
   const { protocol, hostname, port, username, password } = new URL(url);
   const secure = protocol === "smtps:";
   return createTransport({
-    host: hostname.replace(/^\[|\]$/g, ""),
+    host: bareHost(hostname),
     port: Number(port) || (secure ? 465 : 587),
     secure,
     // Without this, a server that offers no STARTTLS would get the password in the clear.

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { messageOf } from "../base/errors.ts";
 import { en } from "../base/messages/en.ts";
-import type { ConfigDocument, Path } from "../config/document.ts";
+import type { Complain, ConfigDocument, Path } from "../config/document.ts";
 import { duration, expression, scalar, text } from "../config/fields.ts";
 import { type Point, STATE_CLASSES, type Value } from "./point.ts";
 import { acceptValue, formatValue } from "./values.ts";
@@ -93,11 +93,7 @@ export function asMeant({ shape }: Point, given: Value, document: ConfigDocument
   return shape.kind === "text" || shape.kind === "state" ? document.asTyped(path, given) : given;
 }
 
-function checkLimits(
-  { shape }: Point,
-  write: z.output<typeof writeSettings>,
-  complain: (key: string, message: string) => void,
-): void {
+function checkLimits({ shape }: Point, write: z.output<typeof writeSettings>, complain: Complain): void {
   const range = typeof write.auto === "boolean" ? undefined : write.auto;
   if (write.interlock !== undefined && write.safe === undefined) {
     complain("interlock", "needs a safe value beside it, to which the point goes when the interlock trips");

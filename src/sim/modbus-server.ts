@@ -1,13 +1,10 @@
 import { createServer, type Socket } from "node:net";
+import { EXCEPTION, packBits, READ_TABLES } from "../channels/modbus/register-map.ts";
 import type { Table } from "../drivers/modbus/layout.ts";
 
 /** A device's memory. Bits are 0 and 1, and an address that isn't in a table doesn't exist. */
 export type Registers = Record<Table, Map<number, number>>;
 
-const READ_TABLES: Record<number, Table> = { 1: "coil", 2: "discrete", 3: "holding", 4: "input" };
-const ILLEGAL_FUNCTION = 1;
-const ILLEGAL_ADDRESS = 2;
-const ILLEGAL_VALUE = 3;
 const HEADER_BYTES = 7;
 const MAX_CONNECTIONS = 16;
 
@@ -15,35 +12,30 @@ const MAX_CONNECTIONS = 16;
 export function answerPdu(registers: Registers, pdu: Buffer): Buffer {
   const code = pdu[0] ?? 0;
   const refuse = (exception: number) => Buffer.from([code | 0x80, exception]);
-  if (pdu.length < 5) return refuse(ILLEGAL_VALUE);
+  if (pdu.length < 5) return refuse(EXCEPTION.value);
   const address = pdu.readUInt16BE(1);
   const operand = pdu.readUInt16BE(3);
 
   const table = READ_TABLES[code];
   if (table) {
-    if (operand < 1 || operand > (code <= 2 ? 2000 : 125)) return refuse(ILLEGAL_VALUE);
+    if (operand < 1 || operand > (code <= 2 ? 2000 : 125)) return refuse(EXCEPTION.value);
     const values = Array.from({ length: operand }, (_, index) => registers[table].get(address + index) ?? -1);
-    if (values.includes(-1)) return refuse(ILLEGAL_ADDRESS);
+    if (values.includes(-1)) return refuse(EXCEPTION.address);
     const data = code <= 2 ? packBits(values) : values.flatMap((value) => [value >> 8, value & 0xff]);
     return Buffer.from([code, data.length, ...data]);
   }
 
-  if (![5, 6, 15, 16].includes(code)) return refuse(ILLEGAL_FUNCTION);
+  if (![5, 6, 15, 16].includes(code)) return refuse(EXCEPTION.function);
   const isCoil = code === 5 || code === 15;
-  if (code > 6 && pdu.length !== 6 + (isCoil ? Math.ceil(operand / 8) : operand * 2)) return refuse(ILLEGAL_VALUE);
+  if (code > 6 && pdu.length !== 6 + (isCoil ? Math.ceil(operand / 8) : operand * 2)) return refuse(EXCEPTION.value);
   const target = isCoil ? registers.coil : registers.holding;
   const nth = (index: number) =>
     isCoil ? (pdu.readUInt8(6 + (index >> 3)) >> (index & 7)) & 1 : pdu.readUInt16BE(6 + index * 2);
   const single = isCoil ? Number(operand === 0xff00) : operand;
   const values = code > 6 ? Array.from({ length: operand }, (_, index) => nth(index)) : [single];
-  if (values.some((_, index) => !target.has(address + index))) return refuse(ILLEGAL_ADDRESS);
+  if (values.some((_, index) => !target.has(address + index))) return refuse(EXCEPTION.address);
   for (const [index, value] of values.entries()) target.set(address + index, value);
   return pdu.subarray(0, 5);
-}
-
-function packBits(bits: readonly number[]): number[] {
-  const byteAt = (start: number) => bits.slice(start, start + 8).reduce((byte, bit, place) => byte | (bit << place), 0);
-  return Array.from({ length: Math.ceil(bits.length / 8) }, (_, index) => byteAt(index * 8));
 }
 
 /** The reply to a request that began with `header`. */

@@ -6,7 +6,6 @@ import { ConfigDocument } from "../config/document.ts";
 import { scalar, text } from "../config/fields.ts";
 import { invalidConfig } from "../config/problems.ts";
 import { loadTextFile } from "../config/text-file.ts";
-import { Variables } from "../config/variables.ts";
 import type { Value } from "../plant/point.ts";
 import { answerWith, checkDeclared } from "./context.ts";
 import { TOOL_FILE } from "./folder.ts";
@@ -44,7 +43,7 @@ export async function tryOut(folder: string, site: Kit["site"], processes: Proce
   const source = await loadTextFile(file);
   if (source === undefined)
     throw new Failure("not_found", `There is no ${file}. \`hermes-edge skills new\` writes an example.`);
-  const document = ConfigDocument.of(file, source, new Variables({}, undefined));
+  const document = ConfigDocument.of(file, source);
   const given = document.parse(cases, document.root, []);
   if (!given || document.problems.length > 0) throw invalidConfig(document.problems);
   const tools = await describeTools(folder, site, processes);

@@ -7,7 +7,6 @@ import type { Expression } from "../conditions/expression.ts";
 import { ConfigDocument, type Path } from "../config/document.ts";
 import { duration, expression, namedBlocks, scalar, section, text } from "../config/fields.ts";
 import { invalidConfig } from "../config/problems.ts";
-import { Variables } from "../config/variables.ts";
 import { asMeant } from "../plant/config.ts";
 import { isVirtual, type Value } from "../plant/point.ts";
 import { SiteScope, typeOf } from "../plant/site-scope.ts";
@@ -76,7 +75,7 @@ type Shared = Pick<z.output<typeof testSettings>, keyof typeof shared>;
 
 /** Throws all of the file's problems at once. */
 export function readTests(file: string, source: string, site: SiteConfig): Test[] {
-  const document = ConfigDocument.of(file, source, new Variables({}, undefined));
+  const document = ConfigDocument.of(file, source);
   const tests = new SuiteReader(file, document, site).tests();
   if (document.problems.length > 0) throw invalidConfig(document.problems);
   return tests;

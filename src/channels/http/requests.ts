@@ -3,6 +3,7 @@ import { isIP } from "node:net";
 import { hostname } from "node:os";
 import { Failure } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
+import { bareHost } from "../../base/network.ts";
 import { clip } from "../../base/text.ts";
 
 export const MAX_BODY_BYTES = 256 * 1024;
@@ -12,7 +13,7 @@ export function checkPlace({ headers }: Request, hosts: readonly string[], say: 
   const host = URL.parse(`http://${headers.get("host") ?? ""}`);
   const own = hostname().toLowerCase();
   const name = host?.hostname ?? "";
-  if (!isIP(name.replace(/^\[|\]$/g, "")) && !["localhost", own, `${own}.local`, ...hosts].includes(name))
+  if (!isIP(bareHost(name)) && !["localhost", own, `${own}.local`, ...hosts].includes(name))
     throw new Failure("forbidden", say.foreignHost(clip(name, 80)));
   const origin = headers.get("origin");
   const from = URL.parse(origin ?? "");

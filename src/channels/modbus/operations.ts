@@ -1,6 +1,7 @@
 import { commandsOn } from "../../base/command.ts";
 import { csvLine } from "../../base/csv.ts";
 import { Failure } from "../../base/errors.ts";
+import { holdsBits } from "../../drivers/modbus/layout.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { ModbusServerConfig, Served } from "./config.ts";
 
@@ -42,9 +43,8 @@ export const modbusServerCommands = [
 
 function rowOf({ name, table, address, count, codec, settings }: Served, mayWrite: boolean, plant: Plant) {
   const { label, unit = null } = plant.point(name);
-  const isBit = table === "coil" || table === "discrete";
   const {
-    type = isBit ? "bit" : "uint16",
+    type = holdsBits(table) ? "bit" : "uint16",
     order = "ABCD",
     scale = 1,
     offset = 0,

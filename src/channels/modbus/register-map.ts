@@ -15,8 +15,8 @@ import type { Served } from "./config.ts";
 
 export const EXCEPTION = { function: 1, address: 2, value: 3, failure: 4, busy: 6 };
 
-const READS: Record<number, Table> = { 1: "coil", 2: "discrete", 3: "holding", 4: "input" };
-const WRITES: Record<number, Table> = { 5: "coil", 6: "holding", 15: "coil", 16: "holding" };
+export const READ_TABLES: Record<number, Table> = { 1: "coil", 2: "discrete", 3: "holding", 4: "input" };
+const WRITE_TABLES: Record<number, Table> = { 5: "coil", 6: "holding", 15: "coil", 16: "holding" };
 const MAX_BITS = { read: 2000, written: 1968 };
 const COIL_ON = 0xff00;
 /** Any other is a failure. */
@@ -37,7 +37,7 @@ interface Write {
 }
 
 export function isWrite(pdu: Buffer): boolean {
-  return (pdu[0] ?? 0) in WRITES;
+  return (pdu[0] ?? 0) in WRITE_TABLES;
 }
 
 export function replyTo(pdu: Buffer, answer: Answer): Buffer {
@@ -59,7 +59,7 @@ export class RegisterMap {
 
   /** A gap between points reads as 0, so that a client can ask for a block. */
   read(pdu: Buffer): Answer {
-    const table = READS[pdu[0] ?? 0];
+    const table = READ_TABLES[pdu[0] ?? 0];
     if (!table) return EXCEPTION.function;
     if (pdu.length !== 5) return EXCEPTION.value;
     const [address, count] = [pdu.readUInt16BE(1), pdu.readUInt16BE(3)];
@@ -75,7 +75,7 @@ export class RegisterMap {
         if (place >= 0 && place < count) values[place] = (values[place] ?? 0) | register;
       }
     }
-    const data = holdsBits(table) ? packed(values) : values.flatMap((value) => [value >> 8, value & 0xff]);
+    const data = holdsBits(table) ? packBits(values) : values.flatMap((value) => [value >> 8, value & 0xff]);
     return Buffer.of(data.length, ...data);
   }
 
@@ -83,7 +83,7 @@ export class RegisterMap {
   async write(pdu: Buffer, session: Session): Promise<Answer> {
     const values = valuesIn(pdu);
     if (!values) return EXCEPTION.value;
-    const range = { table: WRITES[pdu[0] ?? 0] ?? "holding", address: pdu.readUInt16BE(1), count: values.length };
+    const range = { table: WRITE_TABLES[pdu[0] ?? 0] ?? "holding", address: pdu.readUInt16BE(1), count: values.length };
     const points = this.pointsIn(range);
     const hasGap = values.some((_, at) => !this.byAddress.has(`${range.table} ${range.address + at}`));
     const isCut = points.some(
@@ -138,7 +138,7 @@ export class RegisterMap {
   }
 }
 
-function packed(bits: readonly number[]): number[] {
+export function packBits(bits: readonly number[]): number[] {
   const byteAt = (start: number) => bits.slice(start, start + 8).reduce((byte, bit, place) => byte | (bit << place), 0);
   return Array.from({ length: Math.ceil(bits.length / 8) }, (_, index) => byteAt(index * 8));
 }

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Services } from "../../base/services.ts";
 import { flatMapSliced } from "../../base/slices.ts";
+import type { Complain } from "../../config/document.ts";
 import { duration, namedBlocks, text } from "../../config/fields.ts";
 import { definePoint } from "../../plant/config.ts";
 import type { Point } from "../../plant/point.ts";
@@ -9,7 +10,7 @@ import { blocksOf, type ConfiguredDriver, chosen, type Driver, type Found, type 
 import { pollPeriod } from "../poller.ts";
 import type { Client, ClientContext } from "./client.ts";
 import type { ClientDeviceConfig } from "./device.ts";
-import { type Complain, type Member, shapeOf, type ValueSettings } from "./point.ts";
+import { type Member, shapeOf, type ValueSettings } from "./point.ts";
 
 interface DeviceSettings {
   url: string;

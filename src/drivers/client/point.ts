@@ -3,6 +3,7 @@ import * as z from "zod";
 import { Failure } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
 import { clip } from "../../base/text.ts";
+import type { Complain } from "../../config/document.ts";
 import { text } from "../../config/fields.ts";
 import { commonPointSettings } from "../../plant/config.ts";
 import type { Grain, Point, Shape, Value } from "../../plant/point.ts";
@@ -22,8 +23,6 @@ export interface Member<Address> {
   address: Address;
   settings: ValueSettings;
 }
-
-export type Complain = (key: string, message: string) => void;
 
 const MAX_TEXT_BYTES = 255;
 const LARGEST = 1e15;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { riskOf } from "../../base/operation.ts";
 import { flatMapSliced } from "../../base/slices.ts";
-import type { ConfigDocument, Path } from "../../config/document.ts";
+import type { Complain, ConfigDocument, Path } from "../../config/document.ts";
 import { duration, namedBlocks, text } from "../../config/fields.ts";
 import { baudRate, portPath } from "../../links/wire.ts";
 import type { Value } from "../../plant/point.ts";
@@ -141,7 +141,7 @@ function configureOp(
 
 function schemaOf(
   { type, min, max, enum: choices }: z.output<typeof argumentSettings>,
-  complain: (key: string, message: string) => void,
+  complain: Complain,
 ): z.ZodType<Value> {
   const isNumber = type === "number" || type === "integer";
   if (!isNumber && (min ?? max) !== undefined) complain(min === undefined ? "max" : "min", "is a limit for numbers");

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { isRecord, parseJson } from "../../base/text.ts";
-import type { ConfigDocument, Path } from "../../config/document.ts";
+import type { Complain, ConfigDocument, Path } from "../../config/document.ts";
 import { duration, scalar, text } from "../../config/fields.ts";
 import { topicName } from "../../links/mqtt/broker.ts";
 import { commonPointSettings, definePoint } from "../../plant/config.ts";
@@ -126,12 +126,7 @@ function shapeOf({ type, unit, states, on_value, off_value, scale = 1, offset = 
   return { kind: "number", min: -1e15, max: 1e15, stored: (value) => value, isRounded };
 }
 
-function checkKeys(
-  settings: Settings,
-  { kind }: Shape,
-  heard: string[] | undefined,
-  complain: (key: string, message: string) => void,
-): void {
+function checkKeys(settings: Settings, { kind }: Shape, heard: string[] | undefined, complain: Complain): void {
   const { write, command_topic, command_payload, on_value, off_value } = settings;
   if (!heard) complain("topic", "is missing, here and on the device");
   if (settings.states && settings.type) complain("type", "doesn't go with states");

@@ -1,6 +1,7 @@
 // Requests to one SNMP agent, each sent once and timed by our clock.
 import snmp, { type Done, type Session, type Varbind } from "net-snmp";
 import { Failure, hasCode, systemCode } from "../../base/errors.ts";
+import { bareHost } from "../../base/network.ts";
 import type { Services } from "../../base/services.ts";
 import { answerTo, unreachable } from "../client/client.ts";
 import type { Sample } from "../client/point.ts";
@@ -27,7 +28,7 @@ export class Link {
   open(): void {
     const { url, timeout, community, username: name, context, ...keys } = this.settings;
     const { hostname, port } = new URL(url);
-    const host = hostname.replace(/^\[(.*)\]$/, "$1");
+    const host = bareHost(hostname);
     const transport = host.includes(":") ? "udp6" : "udp4";
     const options = {
       port: Number(port),

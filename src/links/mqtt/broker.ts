@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { orNothing } from "../../base/errors.ts";
+import { bareHost } from "../../base/network.ts";
 import type { ConfigDocument, Path } from "../../config/document.ts";
 import { duration, secret, text } from "../../config/fields.ts";
 
@@ -67,7 +68,7 @@ export function brokerOf(settings: z.output<typeof brokerSettings>, document: Co
   if (password && !username) document.complain([...path, "username"], "is missing: a password needs one");
   return {
     address: `${url.protocol}//${url.hostname}:${port}`,
-    host: url.hostname.replace(/^\[|\]$/g, ""),
+    host: bareHost(url.hostname),
     port,
     username: username || undefined,
     password: password || undefined,

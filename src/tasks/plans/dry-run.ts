@@ -3,7 +3,6 @@ import type { Step } from "../../automation/steps/step.ts";
 import { Failure } from "../../base/errors.ts";
 import type { Messages } from "../../base/messages/en.ts";
 import { ConfigDocument } from "../../config/document.ts";
-import { Variables } from "../../config/variables.ts";
 import type { Value } from "../../plant/point.ts";
 import { SiteScope } from "../../plant/site-scope.ts";
 import { acceptValue, holdsValue, movedBy } from "../../plant/values.ts";
@@ -204,7 +203,7 @@ function compile(
   { parts: { plant }, services }: Execution,
 ): { steps: Step[]; guarded: GuardedStep[] } {
   // With no variables: a model's words must not reach the environment's secrets.
-  const document = ConfigDocument.of("plan", JSON.stringify(draft), new Variables({}, undefined));
+  const document = ConfigDocument.of("plan", JSON.stringify(draft));
   const scope = new SiteScope([], new Set(), document);
   for (const point of plant.points) scope.add(point);
   const reader = new JobReader(scope, new Set(), ["steps"]);
