@@ -22,7 +22,7 @@ import { MODEL_FAILURES } from "./route.ts";
 import { thought } from "./thought.ts";
 import type { Thread } from "./threads.ts";
 
-const MAX_TOLD = 4;
+const MAX_LISTED = 4;
 const RECALL_WAIT_MS = 4000;
 
 /** A request in its conversation. */
@@ -183,7 +183,7 @@ export class Answering {
     if (best && best.kind !== "read") return await this.byReadings(readings);
     const points = best?.points ?? targets;
     if (points.length === 0) throw failure;
-    const values = await valuesOf(points.slice(0, MAX_TOLD), this.acting);
+    const values = await valuesOf(points.slice(0, MAX_LISTED), this.acting);
     const told = mood === "question" ? values : `${values} ${say.nothingChanged}`;
     return `${told}\n${models ? failure.message : say.restNeedsModel}`;
   }

@@ -51,12 +51,12 @@ export function byModel(input: ModelInput, parts: AgentParts, services: Services
   const { run, intent, models } = input;
   const { toolbox, settings } = parts;
   const route = new Route(models, intent.complex, run);
-  const thinker = new Thinker(input, route, parts, services);
+  const modelTurn = new ModelTurn(input, route, parts, services);
   return converse({
     maxSteps: settings.max_iterations,
     say: services.say,
     signal: run.signal,
-    think: (steps, isLast) => thinker.think(steps, isLast),
+    think: (steps, isLast) => modelTurn.think(steps, isLast),
     act: (call) => toolbox.use(run, call),
     hasEffect: (tool) => toolbox.hasEffect(tool),
     isLong: (tool) => toolbox.isLong(tool),
@@ -68,7 +68,7 @@ export function byModel(input: ModelInput, parts: AgentParts, services: Services
 }
 
 /** One turn of the model: build its prompt, stream its reply, and check what it says. */
-class Thinker {
+class ModelTurn {
   /** The points whose values the prompt shows. */
   private readonly shown: readonly Point[];
   private hasReminded = false;

@@ -3,7 +3,7 @@ import { standardError } from "../base/log.ts";
 import { endWithParent, installedCommand } from "../linux/process.ts";
 import type { Exit, Runtime } from "../runtime/runtime.ts";
 import type { Invocation, Outcome } from "./invocation.ts";
-import { leaveSite, type Ownership, reachSite } from "./ownership.ts";
+import { type Ownership, reachSite, unlockHome } from "./ownership.ts";
 import { checkSuccessor, comesUp, FORERUNNERS, startSuccessor } from "./restart.ts";
 
 /** EX_TEMPFAIL: a supervisor should start it again. */
@@ -44,7 +44,7 @@ export async function run(invocation: Invocation): Promise<Outcome> {
     const exit = await runtime.stopped;
     if (exit.restartWithinMs === undefined) return outcomeOf(exit);
 
-    leaveSite();
+    unlockHome();
     const successor = isEnding ? undefined : orNothing(() => startSuccessor(program, environment));
     // One that is still starting might die of the signal with nothing written, so this process makes the outputs safe.
     hear = () => isEnding && successor?.kill("SIGKILL");

@@ -14,9 +14,9 @@ import { COMMANDS } from "../runtime/commands.ts";
 import type { Deployed } from "../runtime/deploy/commands.ts";
 import {
   DEPLOYED_FOLDERS,
+  type DeployOrder,
   MAX_PACKED_CHARS,
   MAX_UNPACKED_BYTES,
-  type Order,
   pack,
   publicKeyOf,
   readPrivateKey,
@@ -32,7 +32,7 @@ const RETURN_MS = 30_000;
 type Signing = "deploy" | "rollback";
 type Ask = <Name extends Signing | "deployment">(command: Name, given: object) => Promise<Results[Name]>;
 
-export interface Wanted {
+export interface DeployRequest {
   command: Signing;
   /** Without them, it is for this box. */
   boxes?: "all" | string[];
@@ -66,7 +66,7 @@ export function keygen(invocation: Invocation): Outcome {
 }
 
 /** Throws if the folder holds what mustn't travel. Only a box can check the rest, since it has the `.env`. */
-function bundleOf(folder: string, watch: string): NonNullable<Order["bundle"]> {
+function bundleOf(folder: string, watch: string): NonNullable<DeployOrder["bundle"]> {
   const { data: watchMs, error } = duration(WATCH.least, WATCH.most).safeParse(watch);
   if (watchMs === undefined) throw new Failure("usage", `--watch ${error?.issues[0]?.message}.`);
   const listed = DEPLOYED_FOLDERS.flatMap((inner) =>
@@ -107,7 +107,11 @@ function refuseSecrets(file: string, text: string): void {
 }
 
 /** One box goes first, and the others together if that stays well. This box goes last, since it carries the orders. */
-export async function deploy({ command, boxes }: Wanted, session: Session, invocation: Invocation): Promise<Outcome> {
+export async function deploy(
+  { command, boxes }: DeployRequest,
+  session: Session,
+  invocation: Invocation,
+): Promise<Outcome> {
   const { flags, operands, paint } = invocation;
   const bundle = command === "deploy" ? bundleOf(operands.at(-1) ?? "", flags.watch ?? WATCH.usual) : undefined;
   const key = loadKey(keyPath(invocation));
@@ -126,7 +130,7 @@ export async function deploy({ command, boxes }: Wanted, session: Session, invoc
     return envelope;
   };
   const sendTo = async (box: string) => {
-    const sending = send(askerOf(box, session), box, bundle, key);
+    const sending = send(askOverFleet(box, session), box, bundle, key);
     return report(box, await sending.then((result) => ({ ok: true, result }) as const, failed));
   };
   const waiting: string[] = [];
@@ -155,7 +159,7 @@ function wentWell(envelope: Envelope<Deployed>): boolean {
   return envelope.ok && COMMANDS.deploy.standing?.(envelope.result, COMMANDS) === "done";
 }
 
-function askerOf(box: string, session: Session): Ask {
+function askOverFleet(box: string, session: Session): Ask {
   return async (command, given) => {
     const [reply] = await resultOf(session.call("fleet", { boxes: [box], command, arguments: given }));
     return unwrap(reply as Envelope<Results[typeof command]>);
@@ -163,7 +167,12 @@ function askerOf(box: string, session: Session): Ask {
 }
 
 /** Resolves when the box has come to an end with the order, and throws if it can't be known to have. */
-async function send(ask: Ask, name: string | undefined, bundle: Order["bundle"], key: KeyObject): Promise<Deployed> {
+async function send(
+  ask: Ask,
+  name: string | undefined,
+  bundle: DeployOrder["bundle"],
+  key: KeyObject,
+): Promise<Deployed> {
   const { box, ticket, last: earlier } = await ask("deployment", {});
   const signed = signOrder({ box: name ?? box, ticket, bundle }, key);
   // A box that was cut off may yet come back, and say what became of the order.

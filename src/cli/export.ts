@@ -6,7 +6,7 @@ import { type CommandName, resultOf, type Session } from "../channels/session.ts
 import { COMMANDS } from "../runtime/commands.ts";
 import { type Invocation, type Outcome, tell } from "./invocation.ts";
 
-const ROWS_A_PAGE = 500;
+const ROWS_PER_PAGE = 500;
 
 type Row = Record<string, unknown>;
 
@@ -18,7 +18,7 @@ async function rowsOf(name: CommandName, given: object, session: Session): Promi
 /** Of a command that takes `after` and `limit`, and whose rows have an `id`. */
 async function* pagesOf(name: CommandName, session: Session, given = {}): AsyncGenerator<Row[]> {
   for (let after: unknown = 0; ; ) {
-    const page = await rowsOf(name, { ...given, after, limit: ROWS_A_PAGE }, session);
+    const page = await rowsOf(name, { ...given, after, limit: ROWS_PER_PAGE }, session);
     if (page.length === 0) return;
     yield page;
     after = page.at(-1)?.id;

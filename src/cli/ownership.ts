@@ -19,7 +19,7 @@ const RETRY_MS = 50;
 let unlock: (() => void) | undefined;
 
 /** For a process that lives on after its runtime has stopped. */
-export function leaveSite(): void {
+export function unlockHome(): void {
   unlock?.();
   unlock = undefined;
 }

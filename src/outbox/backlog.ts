@@ -3,7 +3,7 @@ import { type Notice, SEVERITIES } from "../base/events.ts";
 import type { Values } from "../store/saved.ts";
 import type { Outbox, StoredEvent } from "./outbox.ts";
 
-const MAX_EVENTS_A_RANK = 100;
+const MAX_EVENTS_PER_RANK = 100;
 const EVENTS_AT_ONCE = 200;
 
 /** For events that have no severity. One that ends a state has the rank of the one that began it, and can't pass it. */
@@ -51,7 +51,7 @@ export class Backlog {
 
   /** The highest rank that has more waiting than was read. What stands behind those may be news. */
   get overflowingRank(): number {
-    return this.lanes.findLast(({ events }) => events.length >= MAX_EVENTS_A_RANK)?.rank ?? 0;
+    return this.lanes.findLast(({ events }) => events.length >= MAX_EVENTS_PER_RANK)?.rank ?? 0;
   }
 
   /** For when other events are wanted than before. */
@@ -68,12 +68,12 @@ export class Backlog {
       lane.readThrough = Math.max(lane.readThrough, seq);
     }
     for (;;) {
-      const open = lanes.filter(({ events }) => events.length < MAX_EVENTS_A_RANK);
+      const open = lanes.filter(({ events }) => events.length < MAX_EVENTS_PER_RANK);
       const read = await this.outbox.after(Math.min(...open.map((lane) => lane.readThrough)), EVENTS_AT_ONCE);
       if (read.length === 0) return lanes.flatMap(({ events }) => events).sort((a, b) => a.seq - b.seq);
       for (const event of read) {
         for (const lane of open) {
-          if (event.seq <= lane.readThrough || lane.events.length >= MAX_EVENTS_A_RANK) continue;
+          if (event.seq <= lane.readThrough || lane.events.length >= MAX_EVENTS_PER_RANK) continue;
           lane.readThrough = event.seq;
           if (lane.rank === rankOf(event) && waits(event)) lane.events.push(event);
         }

@@ -25,7 +25,7 @@ const MAX_NAMED_ALARMS = 20;
 /** When more than this wait for a service, the most severe go first. */
 const MAX_IN_ORDER = 10;
 /** An alarm that has been told this often in a day counts a rank lower, so that it can't use up what is kept for others. */
-const OFTEN_A_DAY = 10;
+const OFTEN_PER_DAY = 10;
 
 const move = z.object({ from: z.string(), to: z.string() });
 
@@ -192,7 +192,7 @@ export class Notifier {
   private urgencyOf(event: StoredEvent, quota: DailyQuota): number {
     if (!isNews(event)) return 0;
     const times = this.told.day === quota.day ? (this.told.times.get(subjectOf(event)) ?? 0) : 0;
-    return times < OFTEN_A_DAY ? rankOf(event) : Math.max(0, rankOf(event) - 1);
+    return times < OFTEN_PER_DAY ? rankOf(event) : Math.max(0, rankOf(event) - 1);
   }
 
   private count(events: readonly StoredEvent[]): void {

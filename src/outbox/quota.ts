@@ -21,7 +21,7 @@ export function untilNextDayMs(wallMs: number): number {
  * whatever happens. The rest may be sent at any time, but each rank leaves some to the ranks above it.
  */
 export class DailyQuota {
-  private readonly slotsADay: number;
+  private readonly slotsPerDay: number;
 
   constructor(
     /** `key` is where the count is saved. It is one count for all of the `notifiers`. */
@@ -29,7 +29,7 @@ export class DailyQuota {
     private readonly saved: Values,
     private readonly clock: Clock,
   ) {
-    this.slotsADay = Math.max(1, Math.floor((share.limit * PACED_SHARE) / share.notifiers));
+    this.slotsPerDay = Math.max(1, Math.floor((share.limit * PACED_SHARE) / share.notifiers));
   }
 
   get limit(): number {
@@ -41,13 +41,13 @@ export class DailyQuota {
   }
 
   get untilNextSlotMs(): number {
-    return Math.max(1, Math.ceil(((this.slot + 1) * DAY_MS) / this.slotsADay - (this.clock.now() % DAY_MS)));
+    return Math.max(1, Math.ceil(((this.slot + 1) * DAY_MS) / this.slotsPerDay - (this.clock.now() % DAY_MS)));
   }
 
   /** How many messages of this rank may go now, besides the slot's own. */
   spare(rank: number): number {
     const { limit, notifiers } = this.share;
-    const paced = (this.slotsADay - this.slot) * notifiers;
+    const paced = (this.slotsPerDay - this.slot) * notifiers;
     return limit - this.today.used - paced - Math.ceil(limit * (KEPT_SHARES[rank] ?? 0));
   }
 
@@ -61,7 +61,7 @@ export class DailyQuota {
   }
 
   private get slot(): number {
-    return Math.floor(((this.clock.now() % DAY_MS) * this.slotsADay) / DAY_MS);
+    return Math.floor(((this.clock.now() % DAY_MS) * this.slotsPerDay) / DAY_MS);
   }
 
   private get today(): z.output<typeof usage> {

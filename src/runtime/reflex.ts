@@ -50,7 +50,7 @@ export interface BuiltReflex {
   notifiersOf: Alarms["notifiersOf"];
 }
 
-interface Surroundings {
+interface ReflexOptions {
   home: Home;
   disk: Disk;
   dial?: Dial;
@@ -89,7 +89,7 @@ export class Reflex {
   constructor(
     readonly plant: Plant,
     private readonly records: Records,
-    { home, disk, dial, diagnose, isShadow }: Surroundings,
+    { home, disk, dial, diagnose, isShadow }: ReflexOptions,
     private readonly services: Services,
   ) {
     const { saved, lockouts, audit, logbook } = records;

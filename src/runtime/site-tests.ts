@@ -10,7 +10,7 @@ import { loadTextFile } from "../config/text-file.ts";
 import { OWN_COMMAND } from "../linux/process.ts";
 
 const TIMEOUT_MS = 120_000;
-const MAX_TOLD = 5;
+const MAX_LISTED = 5;
 
 export interface TestFailure {
   file: string;
@@ -31,7 +31,7 @@ export interface TestResult {
   failure?: TestFailure;
 }
 
-export interface TestOrder {
+export interface TestRequest {
   home: Home;
   environment: Environment;
   texts: Texts;
@@ -68,11 +68,11 @@ export async function runTestsApart(
   try {
     const tests = given ?? (await testsOf(home));
     if (Object.keys(tests).length === 0) return undefined;
-    const order: TestOrder = { home, environment: { ...environment }, texts, tests };
+    const request: TestRequest = { home, environment: { ...environment }, texts, tests };
     const options = {
       cwd: "/",
       env: { TZ: environment.TZ },
-      stdin: serialize(order),
+      stdin: serialize(request),
       stderr: "ignore",
       timeout: TIMEOUT_MS,
     } as const;
@@ -93,5 +93,5 @@ export function describeTests({ tests, problem }: TestReport, say: Messages): st
   );
   return failures.length === 0
     ? say.testsPass(tests.length)
-    : say.testsFail(failures.slice(0, MAX_TOLD), failures.length, tests.length);
+    : say.testsFail(failures.slice(0, MAX_LISTED), failures.length, tests.length);
 }

@@ -9,7 +9,7 @@ import type { Tool } from "../skills/load.ts";
 import type { Store } from "../store/store.ts";
 import { JobStore } from "../tasks/jobs/job.ts";
 import { earlierFailures, planTool } from "../tasks/plans/plan.ts";
-import type { Schedules } from "../tasks/reports/reports.ts";
+import type { ReportScheduler } from "../tasks/reports/reports.ts";
 import { Decisions, type Subject } from "../tasks/rollout/decisions.ts";
 import { proposePromotions, type RolloutParts } from "../tasks/rollout/operations.ts";
 import { type TaskParts, Tasks } from "../tasks/tasks.ts";
@@ -47,7 +47,7 @@ export class SiteWork {
   readonly jobParts: TaskParts;
   readonly ruleService: RuleService;
   readonly rollout: RolloutParts;
-  reports: Schedules | undefined;
+  reports: ReportScheduler | undefined;
 
   constructor(
     private readonly parts: WorkParts,
@@ -118,7 +118,7 @@ export class SiteWork {
   async scheduleReports(): Promise<void> {
     const { home, config, reflex, records } = this.parts;
     if (config().reports.some(({ trigger }) => trigger)) {
-      const { Schedules } = await import("../tasks/reports/reports.ts");
+      const { ReportScheduler } = await import("../tasks/reports/reports.ts");
       const { saved, history, journal, audit } = records;
       const parts = {
         home: home.folder,
@@ -130,7 +130,7 @@ export class SiteWork {
         journal,
         audit,
       };
-      this.reports ??= new Schedules(parts, this.services);
+      this.reports ??= new ReportScheduler(parts, this.services);
     }
     this.reports?.start();
   }

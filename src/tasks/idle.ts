@@ -6,7 +6,7 @@ const LOOK_EVERY_MS = 20_000;
 const QUIET_MS = 60_000;
 const AGAIN_MS = 30 * 60_000;
 
-export interface Chores {
+export interface IdleWork {
   /** What can't wait for a quiet minute, which on a busy site never comes. */
   upkeep(): Promise<void>;
   /** Must end soon after the signal aborts. It is run again from its start. */
@@ -23,7 +23,7 @@ export class Idle {
   private readonly cancel: Cancel;
 
   constructor(
-    private readonly chores: Chores,
+    private readonly work: IdleWork,
     private readonly services: Services,
   ) {
     this.quietSinceMs = services.clock.monotonic();
@@ -55,11 +55,11 @@ export class Idle {
     const yielding = new AbortController();
     this.yielding = yielding;
     try {
-      await this.chores.upkeep();
+      await this.work.upkeep();
       const isDue = clock.monotonic() - this.doneAtMs >= AGAIN_MS;
-      if (!isDue || clock.monotonic() - this.quietSinceMs < QUIET_MS || this.chores.isBusy()) return;
+      if (!isDue || clock.monotonic() - this.quietSinceMs < QUIET_MS || this.work.isBusy()) return;
       this.doneAtMs = clock.monotonic();
-      await this.chores.whenIdle(yielding.signal);
+      await this.work.whenIdle(yielding.signal);
     } catch (error) {
       if (!yielding.signal.aborted) log.warn("chores.failed", { error: messageOf(error) });
     }

@@ -97,7 +97,7 @@ export class Monitor {
   }
 
   /** The daemon is back, and can't answer for the time that it was down. */
-  forgive(): void {
+  resume(): void {
     this.isDown = false;
     for (const watch of this.watches)
       if (!watch.isStrict && watch.againWithinMs === undefined) watch.trueFromMs = undefined;

@@ -15,7 +15,7 @@ import type { Test } from "./suite.ts";
 const CAUSE = "The test has lost it.";
 
 /** The daemon that runs now, as a test reaches it. */
-export class Connection implements Wiring {
+export class DaemonLink implements Wiring {
   watcher: Watcher | undefined;
   private readonly devices = new Map<string, FieldDevice>();
   private readonly virtual = new Map<string, Device>();

@@ -6,7 +6,7 @@ import { keptSources } from "../config/sources.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { becomeSubordinate } from "../linux/process.ts";
 import { loadConfig, type SiteConfig } from "../runtime/config.ts";
-import type { TestOrder, TestResult } from "../runtime/site-tests.ts";
+import type { TestRequest, TestResult } from "../runtime/site-tests.ts";
 import { explore } from "./explore.ts";
 import { readTests, type Test } from "./suite.ts";
 import { play } from "./trial.ts";
@@ -40,7 +40,7 @@ export async function runTest(site: SiteConfig, test: Test, exploring?: Explorin
 /** The process in which a daemon has its site's tests run. */
 export async function serveTests(): Promise<never> {
   const output = becomeSubordinate();
-  const { home, environment, texts, tests }: TestOrder = deserialize(await Bun.stdin.bytes());
+  const { home, environment, texts, tests }: TestRequest = deserialize(await Bun.stdin.bytes());
   const run = async (): Promise<Envelope<TestResult[]>> => {
     const site = loadConfig(home, environment, keptSources(home.folder, texts));
     const result = [];

@@ -13,12 +13,12 @@ import { type Why, whyView } from "../runtime/why.ts";
 import { SimulatedSite } from "../sim/site.ts";
 import { Field } from "./field.ts";
 import { type Breach, Monitor } from "./monitor.ts";
-import { Connection } from "./offline.ts";
+import { DaemonLink } from "./offline.ts";
 import type { Step } from "./steps.ts";
 import type { Test } from "./suite.ts";
 
 /** For a start, an exit or a command. A task that is run may take longer, and goes on meanwhile. */
-const PATIENCE_MS = 60_000;
+const WAIT_LIMIT_MS = 60_000;
 const MAX_EXPLAINED = 3;
 /** These refusals are of a mistake in the test, and say nothing of the site. */
 const MISTAKES = ["invalid_arguments", "unknown_point", "not_found", "invalid_value", "read_only"];
@@ -41,7 +41,7 @@ export async function play(site: SiteConfig, test: Test, isRandom = false): Prom
 class Trial {
   private readonly world: SimulatedSite;
   private readonly field: Field;
-  private readonly connection: Connection;
+  private readonly link: DaemonLink;
   private readonly monitor: Monitor;
   private readonly reader: Reader;
 
@@ -71,9 +71,9 @@ class Trial {
     this.world = new SimulatedSite({}, observe, options);
     this.reader = this.readerOf((name) => this.field.values.get(name));
     this.field = new Field(site.points, test, this.reader, this.world.clock);
-    this.connection = new Connection(this.field, new Map(test.given));
-    this.field.wiring = this.connection;
-    const config = this.connection.wire(site, test);
+    this.link = new DaemonLink(this.field, new Map(test.given));
+    this.field.wiring = this.link;
+    const config = this.link.wire(site, test);
     this.monitor = new Monitor(
       test.nevers,
       this.field,
@@ -105,7 +105,7 @@ class Trial {
   }
 
   [Symbol.dispose](): void {
-    this.connection.cut();
+    this.link.cut();
     this.world[Symbol.dispose]();
   }
 
@@ -135,11 +135,11 @@ class Trial {
   }
 
   private set(values: ReadonlyMap<string, Value>): void {
-    const { field, connection } = this;
+    const { field, link } = this;
     field.set(new Map([...values].filter(([name]) => field.values.has(name))));
     for (const [name, value] of values) {
       const point = field.points.get(name);
-      if (point && !field.values.has(name)) connection.setVirtual(point, value);
+      if (point && !field.values.has(name)) link.setVirtual(point, value);
     }
   }
 
@@ -174,8 +174,8 @@ class Trial {
 
   private async restart({ how, downMs }: Step & { kind: "restart" }): Promise<void> {
     const { world, field, monitor } = this;
-    if (how === "orderly") await world.finish(world.stop(), PATIENCE_MS);
-    this.connection.cut();
+    if (how === "orderly") await world.finish(world.stop(), WAIT_LIMIT_MS);
+    this.link.cut();
     world.kill();
     monitor.hear();
     monitor.judge();
@@ -187,16 +187,16 @@ class Trial {
     monitor.hear();
     await this.pass(downMs);
     await this.start();
-    monitor.forgive();
+    monitor.resume();
   }
 
   private async start(): Promise<void> {
-    if (!(await this.world.finish(this.world.start(), PATIENCE_MS)))
+    if (!(await this.world.finish(this.world.start(), WAIT_LIMIT_MS)))
       throw new Failure("internal", "The site didn't start.");
   }
 
   private async call(name: string, given: object): Promise<Envelope | undefined> {
-    return (await this.world.finish(this.world.command(name, given), PATIENCE_MS))?.result;
+    return (await this.world.finish(this.world.command(name, given), WAIT_LIMIT_MS))?.result;
   }
 
   /** Lets time pass until it is over, or something is broken. */
@@ -217,7 +217,7 @@ class Trial {
 
   /** A computed point is worked out from `own` too. Any other that it has no value for, and all that isn't a value, comes from the daemon. */
   private readerOf(own: (point: string) => Result | undefined): Reader {
-    const daemon = () => this.connection.watcher;
+    const daemon = () => this.link.watcher;
     const formulas = new Map(
       this.site.points.flatMap(({ name, formula }) => (formula ? [[name, formula] as const] : [])),
     );

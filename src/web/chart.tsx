@@ -6,13 +6,13 @@ import type { PointView } from "../runtime/describe.ts";
 import { boxNow, when } from "./format.ts";
 import type { Live } from "./live.ts";
 import { type Marks, plot, type Stretch, type Trace } from "./plot.ts";
-import { stepsOf, told } from "./series.ts";
+import { describeStep, stepsOf } from "./series.ts";
 import { t } from "./words.ts";
 
 export const MAX_TRACES = 6;
 /** A write is told when the finger is within this share of the chart from it. */
 const NEAR = 0.02;
-const MAX_TOLD = 4;
+const MAX_LISTED = 4;
 
 interface ChartProps extends Marks {
   live: Live;
@@ -51,14 +51,14 @@ export function Chart({ live, points, rows, stretch, zoom, ...marks }: ChartProp
       <figcaption>
         {traces.map((trace) => (
           <p>
-            <i class={`pen pen${trace.pen}`} /> {trace.point.label}: <b>{told(trace.point, stepAt(trace))}</b>{" "}
+            <i class={`pen pen${trace.pen}`} /> {trace.point.label}: <b>{describeStep(trace.point, stepAt(trace))}</b>{" "}
             <span class="quiet">{when(atMs ?? stepAt(trace)?.toMs ?? null)}</span>
           </p>
         ))}
         <p class="quiet">
           {near.length > 0 ? (
             near
-              .slice(0, MAX_TOLD)
+              .slice(0, MAX_LISTED)
               .map(({ label }) => label)
               .join(" · ")
           ) : (

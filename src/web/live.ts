@@ -7,7 +7,7 @@ import type { Reading } from "../plant/point.ts";
 import type { PointView } from "../runtime/describe.ts";
 import { call, framesOf, request } from "./api.ts";
 import { followClock } from "./format.ts";
-import { speak } from "./words.ts";
+import { setLanguage } from "./words.ts";
 
 /** The box sends a frame twice a second. */
 const SILENCE_MS = 3000;
@@ -126,7 +126,7 @@ export class Live {
       // Alarms that can't be had mustn't pass for none.
       if (!status.ok || !alarms.ok || !approvals.ok || points?.ok === false || pages?.ok === false)
         return this.connection.abort();
-      speak(status.result.language);
+      setLanguage(status.result.language);
       localStorage.setItem("language", status.result.language);
       followClock(status.result);
       Object.assign(this, { status: status.result, alarms: alarms.result, approvals: approvals.result });

@@ -6,7 +6,7 @@ import { Problem } from "./parts.tsx";
 import { Shell } from "./shell.tsx";
 import { guardTaps } from "./taps.ts";
 import { findToken, forgetToken, isTokenLink, keepToken, token, tryToken, whySignedOut } from "./token.ts";
-import { speak, t } from "./words.ts";
+import { setLanguage, t } from "./words.ts";
 
 const RETRY_MS = 2000;
 
@@ -59,7 +59,7 @@ function SignIn({ refusal }: { refusal?: string }) {
   );
 }
 
-speak(localStorage.getItem("language") ?? navigator.language);
+setLanguage(localStorage.getItem("language") ?? navigator.language);
 document.documentElement.dataset.theme =
   localStorage.getItem("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
 guardTaps();

@@ -37,7 +37,7 @@ export function statesOf({ states }: Pick<PointView, "states">): readonly string
   return states ?? [t("off"), t("on")];
 }
 
-export function told(point: Pick<PointView, "kind" | "states" | "unit">, step: Step | undefined): string {
+export function describeStep(point: Pick<PointView, "kind" | "states" | "unit">, step: Step | undefined): string {
   if (!step) return t("not recorded");
   const { min, value, max } = step;
   const text = (one: number) => (point.kind === "number" ? shown(one, point.unit) : (statesOf(point)[one] ?? "?"));

@@ -338,7 +338,7 @@ const CHINESE: Record<string, string> = {
   output_ms: "生成毫秒",
 };
 
-export function speak(language: string): void {
+export function setLanguage(language: string): void {
   document.documentElement.lang = language.startsWith("zh") ? "zh" : "en";
 }
 

@@ -79,8 +79,8 @@ export class Group implements Controller {
       typeof demand === "number" ? undefined : watcher.explain(demand),
       running,
     );
-    const hindrance = member && !member.isWanted ? this.hindranceOf(member) : undefined;
-    return hindrance ? say.passedOver(asked, point, hindrance) : asked;
+    const why = member && !member.isWanted ? this.whyPassedOver(member) : undefined;
+    return why ? say.passedOver(asked, point, why) : asked;
   }
 
   view(): { group: GroupView } {
@@ -88,7 +88,7 @@ export class Group implements Controller {
       point: member.name,
       running: this.engine.plant.value(member.name) === true,
       run_hours: round(member.runMs / HOUR_MS, 3),
-      passed_over: this.hindranceOf(member) ?? null,
+      passed_over: this.whyPassedOver(member) ?? null,
     }));
     return { group: { demand: this.demand(), members } };
   }
@@ -144,7 +144,7 @@ export class Group implements Controller {
     // One that is lost or stuck is asked for until another has its place, or it isn't needed.
     for (const member of doubtful.filter(isOurs).slice(Math.max(0, demand - count))) member.isWanted = false;
     if (count < demand) {
-      const free = this.inTurn().filter((member) => !member.isWanted && !this.hindranceOf(member));
+      const free = this.inTurn().filter((member) => !member.isWanted && !this.whyPassedOver(member));
       const next = free.find(({ isStuck }) => !isStuck) ?? (wanted.length < demand ? free[0] : undefined);
       if (!next) return false;
       this.want(next, nowMs);
@@ -189,7 +189,7 @@ export class Group implements Controller {
   }
 
   /** Why the group can't start it. */
-  private hindranceOf(member: Member): string | undefined {
+  private whyPassedOver(member: Member): string | undefined {
     const { say } = this.services;
     const above = this.engine.claims.above(member.name, "rule");
     if (above) return say.memberTaken(above.level, above.owner);

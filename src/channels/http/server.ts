@@ -30,7 +30,7 @@ export class HttpChannel {
   ) {
     this.api = new Api(parts, this.closing.signal, services);
     this.tried = this.listen();
-    this.persist().catch(() => {});
+    this.retryListening().catch(() => {});
   }
 
   get url(): string | null {
@@ -44,7 +44,7 @@ export class HttpChannel {
     await this.server?.stop(true);
   }
 
-  private async persist(): Promise<void> {
+  private async retryListening(): Promise<void> {
     await this.tried;
     for (let failures = 1; !this.server; failures++) {
       await sleep(this.services.clock, backoffMs(failures), this.closing.signal);

@@ -102,7 +102,7 @@ export class RegisterMap {
         unowned[address - range.address + at] = (unowned[address - range.address + at] ?? 0) & ~bits;
     }
     if (unowned.some((bits) => bits !== 0)) return EXCEPTION.value;
-    if (writes.some((write) => this.hangsOnAnother(write, writes))) return EXCEPTION.failure;
+    if (writes.some((write) => this.isGuardedByAnother(write, writes))) return EXCEPTION.failure;
     for (const dry_run of writes.length > 1 ? [true, false] : [false]) {
       for (const write of writes) {
         const reply = await session.call("write", { ...write, dry_run });
@@ -117,7 +117,7 @@ export class RegisterMap {
   }
 
   /** Its interlock would be checked against a value that the same request is about to change. */
-  private hangsOnAnother({ point, value }: Write, writes: readonly Write[]): boolean {
+  private isGuardedByAnother({ point, value }: Write, writes: readonly Write[]): boolean {
     const { interlock, safe } = this.plant.find(point)?.write ?? {};
     const changesGuard = (other: Write) =>
       other.point !== point && interlock?.points.includes(other.point) && this.plant.value(other.point) !== other.value;

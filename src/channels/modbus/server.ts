@@ -39,7 +39,7 @@ export class ModbusServer {
     this.writes = new RateLimit(WRITE_RATE, services.clock);
     this.configure(config);
     this.tried = this.listen();
-    this.persist().catch(() => {});
+    this.retryListening().catch(() => {});
   }
 
   get status(): { listen: string; clients: number } | null {
@@ -64,7 +64,7 @@ export class ModbusServer {
     for (const client of this.clients) client.destroy();
   }
 
-  private async persist(): Promise<void> {
+  private async retryListening(): Promise<void> {
     await this.tried;
     for (let failures = 1; !this.server; failures++) {
       await sleep(this.services.clock, backoffMs(failures), this.closing.signal);

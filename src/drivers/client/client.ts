@@ -25,8 +25,7 @@ export interface Client<Address> {
 /** What a client can tell its device unasked. */
 export interface Listener<Address> {
   samples(members: readonly Member<Address>[], samples: readonly (Sample | NoValue)[]): void;
-  /** A poll is wanted now. */
-  doubt(): void;
+  pollNow(): void;
   /** The connection has broken, or the device has restarted. */
   interrupted(): void;
 }

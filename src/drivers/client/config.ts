@@ -92,12 +92,12 @@ export function clientDriver<Settings extends DeviceSettings, Own extends ValueS
         });
     }
     /** For a look at a device from outside the runtime. */
-    const apart = (device: string, services: Services): [Settings, ClientContext<Address>] => {
+    const standalone = (device: string, services: Services): [Settings, ClientContext<Address>] => {
       const { settings } = devices.find(({ name }) => name === device) ?? {};
       if (!settings) throw new Error(`There is no device ${device}.`);
       return [
         settings,
-        { device, folder, services, saved: undefined, listener: { samples() {}, doubt() {}, interrupted() {} } },
+        { device, folder, services, saved: undefined, listener: { samples() {}, pollNow() {}, interrupted() {} } },
       ];
     };
     const configured: ConfiguredDriver = {
@@ -115,8 +115,8 @@ export function clientDriver<Settings extends DeviceSettings, Own extends ValueS
           );
         });
       },
-      scan: (device, services, flags) => protocol.scan(...apart(device, services), flags),
-      certificate: async (device, services) => await protocol.certificate?.(...apart(device, services)),
+      scan: (device, services, flags) => protocol.scan(...standalone(device, services), flags),
+      certificate: async (device, services) => await protocol.certificate?.(...standalone(device, services)),
     };
     return configured;
   };

@@ -38,7 +38,7 @@ export class ClientDevice<Address> implements Device {
   private readonly poller: Poller;
   private readonly turns: TurnQueue;
   /** The device refuses any read that has one of these, so each is asked for alone. */
-  private readonly spoilers = new Set<Member<Address>>();
+  private readonly readAlone = new Set<Member<Address>>();
   /** The most points in one read: that it has answered, and that it is taken to manage. */
   private readonly size = { proven: 1, most: Infinity };
   private connections = 0;
@@ -62,7 +62,7 @@ export class ClientDevice<Address> implements Device {
     this.turns = new TurnQueue(MAX_WAITING, () => new Failure("busy", services.say.busy), sharing);
     this.client = connect({
       samples: (...given) => this.deliver(...given),
-      doubt: () => this.poller.hurry(),
+      pollNow: () => this.poller.hurry(),
       interrupted: () => {
         this.mayHaveForgotten = true;
         this.poller.hurry();
@@ -164,8 +164,8 @@ export class ClientDevice<Address> implements Device {
 
   /** Throws if the device doesn't answer. What is still unread is then bad, and so is all of a device that is lost. */
   private async readAll(members: readonly Member<Address>[], turn: Turn): Promise<void> {
-    const singles = members.filter((member) => this.spoilers.has(member));
-    const rest = members.filter((member) => !this.spoilers.has(member));
+    const singles = members.filter((member) => this.readAlone.has(member));
+    const rest = members.filter((member) => !this.readAlone.has(member));
     try {
       while (rest.length > 0) {
         const batch = rest.slice(0, Math.min(this.client.batchSize, this.size.most));
@@ -186,13 +186,13 @@ export class ClientDevice<Address> implements Device {
     const [first] = batch;
     if (refusal === undefined || !first) return;
     if (batch.length === 1) {
-      this.spoilers.add(first);
+      this.readAlone.add(first);
       return this.markBad(batch, refusal);
     }
     const half = Math.ceil(batch.length / 2);
     await this.read(batch.slice(0, half), turn);
     await this.read(batch.slice(half), turn);
-    const isTooLong = batch.length > this.size.proven && !batch.some((member) => this.spoilers.has(member));
+    const isTooLong = batch.length > this.size.proven && !batch.some((member) => this.readAlone.has(member));
     if (isTooLong) this.size.most = Math.min(this.size.most, half);
   }
 
@@ -234,7 +234,7 @@ export class ClientDevice<Address> implements Device {
         // The plant's own, which a reload may have put in the place of the member's.
         const point = plant.point(member.point.name);
         const sample = samples[at] ?? new NoValue((say) => say.replyTooShort);
-        this.spoilers.delete(member);
+        this.readAlone.delete(member);
         report(plant, point, sample instanceof NoValue ? sample : decode(sample, point, member.settings));
       }
     });

@@ -106,7 +106,7 @@ export class OpcuaClient implements Client<NodeName> {
         node.notified = this.take(node, value);
         if (node.hasWithheld || (node.read && isSame(node.read, node.notified))) node.isAhead = false;
         node.hasWithheld = node.isAhead;
-        if (node.isAhead) context.listener.doubt();
+        if (node.isAhead) context.listener.pollNow();
       }
       const current = [...values.keys()].filter(({ isAhead }) => !isAhead);
       const samples = current.flatMap(({ notified }) => notified ?? []);

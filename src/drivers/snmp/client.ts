@@ -6,7 +6,7 @@ import { asWhole, type Member, misfit, type Raw, type Sample } from "../client/p
 import { NoValue } from "../driver.ts";
 import { Link, sampleOf } from "./link.ts";
 import type { SnmpSettings } from "./settings.ts";
-import { Wraps } from "./wraps.ts";
+import { CounterWraps } from "./wraps.ts";
 
 const { Integer, OctetString, IpAddress, Counter, Gauge, TimeTicks } = snmp.ObjectType;
 export const SYS_UPTIME = "1.3.6.1.2.1.1.3.0";
@@ -16,7 +16,7 @@ const BATCH_SIZE = 32;
 export class SnmpClient implements Client<string> {
   readonly batchSize = BATCH_SIZE;
   private readonly link: Link;
-  private readonly wraps: Wraps;
+  private readonly wraps: CounterWraps;
   /** By OID, of those that are written. A set must have the type that the object has. */
   private readonly types = new Map<string, number>();
   private hasUptime = false;
@@ -26,7 +26,7 @@ export class SnmpClient implements Client<string> {
     private readonly context: ClientContext<string>,
   ) {
     this.link = new Link(settings, context.services);
-    this.wraps = new Wraps(`snmp:${settings.url} ${settings.context ?? ""}`, context.saved);
+    this.wraps = new CounterWraps(`snmp:${settings.url} ${settings.context ?? ""}`, context.saved);
   }
 
   get isOpen(): boolean {

@@ -5,11 +5,11 @@ import type { Values } from "../../store/saved.ts";
 const RANGE = 2 ** 32;
 /** A count is saved when it has moved into another of these parts of its range, which is enough to tell a wrap by. */
 const PARTS = 8;
-const TICKS_AN_HOUR = 360_000;
+const TICKS_PER_HOUR = 360_000;
 
 const savedWraps = z.object({ uptime: z.number().optional(), totals: z.record(z.string(), z.number()) });
 
-export class Wraps {
+export class CounterWraps {
   /** By OID: its last count, with 2³² for each wrap. */
   private readonly totals: Map<string, number>;
   private uptime: number | undefined;
@@ -26,8 +26,8 @@ export class Wraps {
   /** Gives whether the agent has restarted, which sets its counters back. Its uptime wraps too, after 497 days. */
   noteUptime(uptime: number): boolean {
     const before = this.uptime ?? 0;
-    const hasRestarted = uptime < before && uptime + RANGE - before > 24 * TICKS_AN_HOUR;
-    const isNewHour = Math.floor(uptime / TICKS_AN_HOUR) !== Math.floor(before / TICKS_AN_HOUR);
+    const hasRestarted = uptime < before && uptime + RANGE - before > 24 * TICKS_PER_HOUR;
+    const isNewHour = Math.floor(uptime / TICKS_PER_HOUR) !== Math.floor(before / TICKS_PER_HOUR);
     const isWorthSaving = this.totals.size > 0 && (hasRestarted || isNewHour);
     this.uptime = uptime;
     if (hasRestarted) this.totals.clear();

@@ -14,7 +14,7 @@ const SHARES = { fine: 0.55, hourly: 0.35, samples: 0.1 };
 const MAX_PRUNED_AT_ONCE = 480;
 
 /** A job's rows reach the main thread in one piece. */
-const ROWS_A_PAGE = 2000;
+const ROWS_PER_PAGE = 2000;
 
 const NAMES = "INSERT OR IGNORE INTO history_points (name) SELECT value ->> 0 FROM json_each(?)";
 const POINT = "(SELECT id FROM history_points WHERE name = ?1)";
@@ -52,7 +52,7 @@ const READ = `
   SELECT r.time * 1000 AS time, min, mean, max, seconds, (r.time + min_at) * 1000 AS min_at, (r.time + max_at) * 1000 AS max_at
   FROM rollup_times AS t CROSS JOIN rollups AS r ON (r.hourly, r.time, r.point) = (t.hourly, t.time, ${POINT})
   WHERE t.hourly = ?2 AND t.time >= ?3 AND t.time < ?4 AND t.time - t.time % 3600 NOT IN (SELECT value FROM json_each(?5))
-  ORDER BY t.time LIMIT ${ROWS_A_PAGE}`;
+  ORDER BY t.time LIMIT ${ROWS_PER_PAGE}`;
 
 export type NamedSample = [point: string, ...Sample];
 
@@ -163,7 +163,7 @@ export class Archive {
         const next = (rows.at(-1)?.time ?? from - 1) + 1;
         const page = await this.store.run<Rollup>([[READ, point, hourly, next / 1000, toMs / 1000, skipped]]);
         rows.push(...page);
-        if (page.length < ROWS_A_PAGE) return rows;
+        if (page.length < ROWS_PER_PAGE) return rows;
       }
     };
     const fineFromMs = await this.fineFromMs();

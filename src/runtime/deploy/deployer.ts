@@ -17,7 +17,7 @@ import type { Host, Site } from "../site.ts";
 import { describeTests, testsOf } from "../site-tests.ts";
 import { abandonedBy, type Change, type Files, readChange, renameBack, renamesOf, replaceFiles } from "./change.ts";
 import { type Deployed, LAST_DEPLOY_KEY, type LastDeploy, lastDeployIn } from "./commands.ts";
-import { DEPLOYED_FILE, type Order, openOrder, type Signed, unpack } from "./order.ts";
+import { DEPLOYED_FILE, type DeployOrder, openOrder, type Signed, unpack } from "./order.ts";
 
 const TICKET_MS = 5 * 60_000;
 const LOOK_EVERY_MS = 250;
@@ -57,7 +57,7 @@ export class Deployer {
       const devices = this.devicesToWatch(next);
       await this.changeOver(change, next, apply);
       const message = say.deploy.watching(next.hash, say.duration(bundle.watch_ms / 1000));
-      await this.tell("watching", message, caller, { brought: Object.keys(brought), key });
+      await this.record("watching", message, caller, { brought: Object.keys(brought), key });
       this.isOnTrial = true;
       void this.watch(change, devices, bundle.watch_ms);
       return { state: "watching", config: next.hash, message, kept };
@@ -77,7 +77,7 @@ export class Deployer {
       await this.goBack(change, apply, () => this.move(home.deployed, home.deployOnTrial));
       const { hash } = this.site.config();
       const message = say.deploy.rolledBack(hash);
-      await this.tell("rolled_back", message, caller, { brought: change.broughtBefore, key });
+      await this.record("rolled_back", message, caller, { brought: change.broughtBefore, key });
       return { state: "rolled_back", config: hash, message, kept: [] };
     });
   }
@@ -86,11 +86,11 @@ export class Deployer {
   async concludeUndone(change: Change): Promise<void> {
     const { say } = this.services;
     const message = say.deploy.wentBack(say.deploy.cutShort, this.site.config().hash);
-    await this.tell("went_back", message, RUNTIME, { brought: change.broughtBefore });
+    await this.record("went_back", message, RUNTIME, { brought: change.broughtBefore });
     await rm(this.host.home.deployOnTrial);
   }
 
-  private admit(signed: Signed): Order & { key: string } {
+  private admit(signed: Signed): DeployOrder & { key: string } {
     const { say, clock } = this.services;
     const order = openOrder(signed, this.site.config().mqtt?.deployKeys ?? []);
     if (!order) throw new Failure("unauthorized", say.deploy.unsigned);
@@ -208,16 +208,16 @@ export class Deployer {
     const conclude = async (apply: Apply) => {
       if (!loss) {
         await this.move(home.deployOnTrial, home.deployed);
-        return await this.tell("done", say.deploy.done(this.site.config().hash), RUNTIME);
+        return await this.record("done", say.deploy.done(this.site.config().hash), RUNTIME);
       }
       try {
         await this.goBack(change, apply);
         const message = say.deploy.wentBack(loss, this.site.config().hash);
-        await this.tell("went_back", message, RUNTIME, { brought: change.broughtBefore });
+        await this.record("went_back", message, RUNTIME, { brought: change.broughtBefore });
       } catch (error) {
         if (isStopping()) return;
         await this.move(home.deployOnTrial, home.deployed);
-        await this.tell("stuck", say.deploy.stuck(loss, messageOf(error)), RUNTIME);
+        await this.record("stuck", say.deploy.stuck(loss, messageOf(error)), RUNTIME);
       }
     };
     await this.site.inTurn(conclude).catch((error) => log.error("deploy.failed", { error: messageOf(error) }));
@@ -242,7 +242,7 @@ export class Deployer {
     await syncFolder(this.host.home.folder);
   }
 
-  private async tell(
+  private async record(
     state: LastDeploy["state"],
     message: string,
     caller: Caller,

@@ -25,7 +25,7 @@ const order = z.object({
   /** Without it, the order is to undo the last deploy. */
   bundle: z.object({ packed: z.string(), watch_ms: z.number() }).optional(),
 });
-export type Order = z.output<typeof order>;
+export type DeployOrder = z.output<typeof order>;
 
 export interface Signed {
   order: string;
@@ -56,13 +56,13 @@ export function readPrivateKey(pem: string): KeyObject {
   return key;
 }
 
-export function signOrder(given: Order, key: KeyObject): Signed {
+export function signOrder(given: DeployOrder, key: KeyObject): Signed {
   const text = JSON.stringify(given);
   return { order: text, signature: sign(null, Buffer.from(text), key).toBase64() };
 }
 
 /** The order and the key that signed it, if one of these did. */
-export function openOrder(signed: Signed, keys: readonly string[]): (Order & { key: string }) | undefined {
+export function openOrder(signed: Signed, keys: readonly string[]): (DeployOrder & { key: string }) | undefined {
   const [bytes, signature] = [Buffer.from(signed.order), Buffer.from(signed.signature, "base64")];
   const key = keys.find((one) => {
     const jwk = { kty: "OKP", crv: "Ed25519", x: one.slice(DEPLOY_KEY_PREFIX.length) };

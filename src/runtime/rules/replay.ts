@@ -35,7 +35,7 @@ export interface Replay {
 }
 
 const MAX_KEPT = 200;
-const MAX_TOLD = 5;
+const MAX_LISTED = 5;
 
 export interface Source {
   fromMs: number;
@@ -189,7 +189,7 @@ export function describeReplay(
     played.rules.some(({ writes }) => writes.length > 0) && say.openLoop,
   ];
   const lines = played.rules.map(({ name, count, firings }) =>
-    say.wouldHaveFired(name, count, stretch, firings.slice(0, MAX_TOLD).map(moment)),
+    say.wouldHaveFired(name, count, stretch, firings.slice(0, MAX_LISTED).map(moment)),
   );
   return [...lines, notes.filter(Boolean).join(" ")];
 }

@@ -64,7 +64,7 @@ function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, one) => total + one, 0);
 }
 
-export class Page {
+export class ReportPage {
   private readonly words: Messages["report"];
 
   constructor(

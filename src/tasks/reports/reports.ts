@@ -16,7 +16,7 @@ import type { History } from "../../plant/history/history.ts";
 import type { Audit } from "../../safety/audit.ts";
 import type { ReportConfig } from "./config.ts";
 import { figuresOf, type Limit, type Stretch } from "./figures.ts";
-import { MAX_LISTED, Page, type Report } from "./page.ts";
+import { MAX_LISTED, type Report, ReportPage } from "./page.ts";
 
 const SAVED_PREFIX = "report:";
 const MAX = { steps: 9000, cells: 50_000, days: 732, files: 1000 };
@@ -56,7 +56,7 @@ export async function gather(
   stretch: Stretch,
   parts: ReportParts,
   { clock, say }: Services,
-): Promise<Page> {
+): Promise<ReportPage> {
   const { plant, watcher, history, audit } = parts;
   const { site, alarms } = parts.config();
   const lengthMs = stretch.toMs - stretch.fromMs;
@@ -87,7 +87,7 @@ export async function gather(
   ]);
   const about = { title: report.title ?? report.name, site: site.name, timezone: site.timezone, madeMs: clock.now() };
   const isCut = raised.isCut || writes.length === MAX_LISTED;
-  return new Page(
+  return new ReportPage(
     {
       ...about,
       edges,
@@ -129,7 +129,7 @@ async function alarmsIn(configs: readonly AlarmConfig[], stretch: Stretch, { jou
 }
 
 /** Makes each report when it is due, keeps it in `reports/`, and tells its notifiers. One that was due while the box was off is made at the start. */
-export class Schedules {
+export class ReportScheduler {
   readonly problems = new Map<string, string>();
   private disarms: Cancel[] = [];
 

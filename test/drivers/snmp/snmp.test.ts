@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { Wraps } from "../../../src/drivers/snmp/wraps.ts";
+import { CounterWraps } from "../../../src/drivers/snmp/wraps.ts";
 import { Values } from "../../../src/store/saved.ts";
 import { runnable } from "../../support/running.ts";
 import { COMMUNITY, OWN, startSnmpd } from "../../support/snmpd.ts";
@@ -10,7 +10,7 @@ const RANGE = 2 ** 32;
 const USERS = { sha_aes: ["sha", "aes"], md5_des: ["md5", "des"], sha256_aes: ["sha256", "aes"] };
 
 test("a counter's fall is a wrap, unless the agent has restarted or it fell too far", () => {
-  const wraps = new Wraps("key", new Values());
+  const wraps = new CounterWraps("key", new Values());
   const totals = (...counts) => counts.map((count) => wraps.total("oid", count));
   expect(totals(RANGE - 10, 5, RANGE / 2, RANGE - 1, 0)).toEqual([
     RANGE - 10,
