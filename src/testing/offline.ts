@@ -75,15 +75,13 @@ export class DaemonLink implements Wiring {
       notifiers: [],
       exports: [],
       reports: [],
-      ...{
-        models: undefined,
-        embedding: undefined,
-        mqtt: undefined,
-        http: undefined,
-        modbusServer: undefined,
-        console: undefined,
-        wecom: undefined,
-      },
+      models: undefined,
+      embedding: undefined,
+      mqtt: undefined,
+      http: undefined,
+      modbusServer: undefined,
+      console: undefined,
+      wecom: undefined,
     };
   }
 

@@ -96,9 +96,10 @@ function checkOverlaps(points: readonly Served[], { document }: SiteScope): void
       const mask = bits ? (bits[at] ?? 0) : ({ "8h": 0xff00, "8l": 0xff, "": 0xffff }[byte ?? ""] ?? 0xffff);
       const users = taken.getOrInsert(`${table} ${address + at}`, []);
       const rival = users.find((user) => user.mask & mask);
-      if (rival)
+      if (rival) {
         document.complain(["modbus_server", "points", name], `overlaps ${rival.name}, at ${table} ${address + at}`);
-      if (rival) break;
+        break;
+      }
       users.push({ name, mask });
     }
   }

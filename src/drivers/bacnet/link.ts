@@ -49,7 +49,6 @@ interface Pending {
   /** An unconfirmed request has none. */
   invokeId?: number;
   service: number;
-
   take(body: Buffer): void;
   reject(error: Failure): void;
 }

@@ -1,6 +1,5 @@
 import type { Cutoffs } from "../../store/ages.ts";
 import type { Statement } from "../../store/protocol.ts";
-
 import type { Store } from "../../store/store.ts";
 import type { HistorySettings } from "./config.ts";
 import type { Rollup, Sample } from "./track.ts";

@@ -86,7 +86,6 @@ export const deployCommands = [
   command({
     name: "deployment",
     summary: "Show how a box's last deploy went",
-
     role: "viewer",
     needsDaemon: true,
     async run(_, { deployer, config, saved }) {

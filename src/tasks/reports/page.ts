@@ -26,9 +26,9 @@ export interface Report {
   writes: AuditRecord[];
   /** Whether there are more alarms or writes than are listed. */
   isCut: boolean;
-  /** The oldest record that the audit still has, and its last. */
   /** Set if older raises have been dropped. */
   journalFromMs?: number;
+  /** The oldest record that the audit still has, and its last. */
   audit: { first?: AuditRecord; last?: AuditRecord };
 }
 
