@@ -1,8 +1,7 @@
 // Who may see what someone said to the agent, and what it answered: in a conversation, a run, an event or a memory.
 
 import type { Notice } from "./events.ts";
-import type { Asker } from "./operation.ts";
-import { type Caller, hasRole } from "./operation.ts";
+import { type Asker, type Caller, hasRole } from "./operation.ts";
 
 /** For words whose asker isn't on record. */
 export const SOMEONE: Asker = { who: "", channel: "", role: "operator" };

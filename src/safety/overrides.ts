@@ -3,8 +3,7 @@
 import * as z from "zod";
 import { commandsOn } from "../base/command.ts";
 import { Failure } from "../base/errors.ts";
-import type { Messages } from "../base/messages/en.ts";
-import { en } from "../base/messages/en.ts";
+import { en, type Messages } from "../base/messages/en.ts";
 import type { Caller } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { local, messageView, type Paint, table, unsavedNote } from "../base/style.ts";

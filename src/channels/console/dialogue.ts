@@ -4,8 +4,7 @@ import { CATALOGUES } from "../../base/messages/index.ts";
 import type { Progress } from "../../base/operation.ts";
 import { type Paint, traceLine } from "../../base/style.ts";
 import { newId, printable } from "../../base/text.ts";
-import type { CommandName, CommandTable, Results, Session } from "../session.ts";
-import { printed } from "../session.ts";
+import { type CommandName, type CommandTable, printed, type Results, type Session } from "../session.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const YES = /^(?:y|yes|是|j|ja)$/i;

@@ -3,8 +3,7 @@ import { newId } from "../../base/text.ts";
 import type { Broker } from "../../links/mqtt/broker.ts";
 import { Connection, type Message } from "../../links/mqtt/connection.ts";
 import type { Plant } from "../../plant/plant.ts";
-import type { MqttDeviceConfig } from "./device.ts";
-import { MqttDevice } from "./device.ts";
+import { MqttDevice, type MqttDeviceConfig } from "./device.ts";
 
 export function openDevices(configs: readonly MqttDeviceConfig[], plant: Plant, services: Services): MqttDevice[] {
   return [...Map.groupBy(configs, ({ broker }) => JSON.stringify(broker)).values()].flatMap((sharing) => {
