@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { speak, t } from "../../src/web/words.ts";
+import { setLanguage, t } from "../../src/web/words.ts";
 import { PHONE, useBrowser } from "../support/browser.ts";
 import { RACK3_HOT } from "../support/home.ts";
 import { httpSite } from "../support/http-site.ts";
@@ -205,7 +205,7 @@ test("each of the page's words has its Chinese", async () => {
     [...readFileSync(file, "utf8").matchAll(/\bt\(\s*"([^"]+)"/g)].map(([, word]) => word),
   );
   globalThis.document = { documentElement: {} };
-  speak("zh");
+  setLanguage("zh");
   const missing = words.filter((word) => t(word) === word);
   delete globalThis.document;
   expect(words.length).toBeGreaterThan(100);
