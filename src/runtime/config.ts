@@ -16,8 +16,7 @@ import { configureMqtt, type MqttConfig } from "../channels/mqtt/config.ts";
 import { type ConsoleConfig, configureConsole } from "../channels/serial/config.ts";
 import { configureWecom, type WecomConfig } from "../channels/wecom/config.ts";
 import type { Expression } from "../conditions/expression.ts";
-import type { Path } from "../config/document.ts";
-import { ConfigDocument } from "../config/document.ts";
+import { ConfigDocument, type Path } from "../config/document.ts";
 import { duration, expression, namedBlocks, section, text, timeZone } from "../config/fields.ts";
 import { Folders } from "../config/folders.ts";
 import type { Environment, Home } from "../config/home.ts";
@@ -292,7 +291,7 @@ function* readConfig(home: Home, environment: Environment, outline: Outliner, fr
 }
 
 /** An old name that is in use again, or is claimed twice, would hand one thing's lock-out to another. */
-export function checkRenames<Thing extends Renamable>(
+function checkRenames<Thing extends Renamable>(
   things: readonly Thing[],
   pathOf: (thing: Thing) => Path,
   document: ConfigDocument,

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Services } from "../../base/services.ts";
 import { flatMapSliced } from "../../base/slices.ts";
+import type { Complain } from "../../config/document.ts";
 import { duration, namedBlocks, text } from "../../config/fields.ts";
 import { definePoint } from "../../plant/config.ts";
 import type { Point } from "../../plant/point.ts";
@@ -9,7 +10,7 @@ import { blocksOf, type ConfiguredDriver, chosen, type Driver, type Found, type 
 import { pollPeriod } from "../poller.ts";
 import type { Client, ClientContext } from "./client.ts";
 import type { ClientDeviceConfig } from "./device.ts";
-import { type Complain, type Member, shapeOf, type ValueSettings } from "./point.ts";
+import { type Member, shapeOf, type ValueSettings } from "./point.ts";
 
 interface DeviceSettings {
   url: string;
@@ -91,12 +92,12 @@ export function clientDriver<Settings extends DeviceSettings, Own extends ValueS
         });
     }
     /** For a look at a device from outside the runtime. */
-    const apart = (device: string, services: Services): [Settings, ClientContext<Address>] => {
+    const standalone = (device: string, services: Services): [Settings, ClientContext<Address>] => {
       const { settings } = devices.find(({ name }) => name === device) ?? {};
       if (!settings) throw new Error(`There is no device ${device}.`);
       return [
         settings,
-        { device, folder, services, saved: undefined, listener: { samples() {}, doubt() {}, interrupted() {} } },
+        { device, folder, services, saved: undefined, listener: { samples() {}, pollNow() {}, interrupted() {} } },
       ];
     };
     const configured: ConfiguredDriver = {
@@ -114,8 +115,8 @@ export function clientDriver<Settings extends DeviceSettings, Own extends ValueS
           );
         });
       },
-      scan: (device, services, flags) => protocol.scan(...apart(device, services), flags),
-      certificate: async (device, services) => await protocol.certificate?.(...apart(device, services)),
+      scan: (device, services, flags) => protocol.scan(...standalone(device, services), flags),
+      certificate: async (device, services) => await protocol.certificate?.(...standalone(device, services)),
     };
     return configured;
   };
