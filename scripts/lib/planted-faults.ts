@@ -14,7 +14,7 @@ export const FAULTS: Record<string, [file: string, right: string, wrong: string]
   ],
   "a fallback isn't kept on disk": [
     "safety/claims.ts",
-    'this.kept[mayBeLost ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);',
+    'this.kept[isRestated ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);',
     "",
   ],
   "a lease isn't kept on disk": ["safety/leases.ts", "this.kept.set(keyOf(lease), lease);", ""],

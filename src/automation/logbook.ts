@@ -49,7 +49,7 @@ export class Logbook {
 
   /** For a step, which never waits for the disk. */
   note(who: string, text: string): void {
-    if (this.routine.admit(who, { who, text })) this.keep(who, text, 0);
+    if (this.routine.admit(who, who, { who, text })) this.keep(who, text, 0);
   }
 
   /** The latest entries, oldest first. */

@@ -29,6 +29,8 @@ export interface WriteOptions {
   signal: AbortSignal;
   /** Called last before the bytes leave, after every wait. It throws to stop the write. */
   beforeSend(): void;
+  /** A start would write it again, so a value that is kept on the box needn't reach the disk at once. */
+  isRestated?: boolean;
 }
 
 export interface Device {

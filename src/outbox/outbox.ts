@@ -35,6 +35,9 @@ export function insertOf(event: StoredEvent): Statement {
   return ["INSERT OR IGNORE INTO events VALUES (?, ?)", event.seq, JSON.stringify(event)];
 }
 
+/** These come as often as automation acts. */
+const OF_OUTPUTS: readonly Notice["event"][] = ["output.set", "output.shadowed", "output.failed", "interlock.tripped"];
+
 export interface OutboxParts {
   store: Store;
   saved: Saved;
@@ -86,11 +89,14 @@ export class Outbox {
     const wallMs = this.services.clock.now();
     const isOfAlarm = quiet === "chatter" || quiet === "shelved";
     const isState = event === "alarm.raised" || event === "alarm.cleared";
-    const isOfOutput = event === "output.set" || event === "output.shadowed";
-    const source = isOfOutput ? `point ${point}` : isOfAlarm ? `${isState ? "alarm" : event} ${alarm}` : undefined;
-    if (source && !this.routine.admit(source, { notice, wallMs })) return false;
-    if (alarm && !source) this.routine.release(`alarm ${alarm}`);
-    if (point && !source) this.routine.release(`point ${point}`);
+    const ofAlarm = alarm && `${isState || !isOfAlarm ? "alarm" : event} ${alarm}`;
+    if (isOfAlarm || OF_OUTPUTS.includes(event)) {
+      const subject = (isOfAlarm && ofAlarm) || `point ${point}`;
+      if (!this.routine.admit(subject, isState ? "state" : event, { notice, wallMs })) return false;
+    } else {
+      if (ofAlarm) this.routine.release(ofAlarm);
+      if (point) this.routine.release(`point ${point}`);
+    }
     this.keep(notice, wallMs);
     return true;
   }

@@ -362,7 +362,10 @@ export class Plant {
 
   private quality(slot: Slot): Quality {
     if (slot.value === null) return "bad";
-    return slot.wentStale || this.isStale(slot, this.services.clock.monotonic()) ? "stale" : "good";
+    if (!slot.wentStale && !this.isStale(slot, this.services.clock.monotonic())) return "good";
+    // Whoever has seen it stale must hear of its next sample.
+    doubt(slot);
+    return "stale";
   }
 
   private isStale(slot: Slot, nowMs: number): boolean {

@@ -187,7 +187,8 @@ function continueRecords(present: Database, database: Database): boolean {
       take(table, `${CONTINUED[table]} > ${lastOf(database, table)}`);
     for (const table of ["audit_anchor", "audit_kept", "command_ids", "facts"]) {
       database.run(`DELETE FROM ${table}`);
-      take(table, "true");
+      // The home may not have been opened since an upgrade.
+      if (present.query("SELECT 1 FROM sqlite_schema WHERE name = ?").get(table)) take(table, "true");
     }
     database.run(
       "DELETE FROM audit WHERE id <= (SELECT id FROM audit_anchor) AND hash IS NOT NULL AND id NOT IN (SELECT id FROM audit_kept)",

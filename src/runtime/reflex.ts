@@ -161,6 +161,9 @@ export class Reflex {
     this.outputs = this.writer = outputs;
     this.heartbeats = new Heartbeats(outputs, services);
     this.alarms = new Alarms(engine, services);
+    audit.noted.on(({ point, channel, level, status }) => {
+      if (point && channel !== "alarm" && level !== "rule" && status !== "refused") this.alarms.noteWrite(point);
+    });
     this.rules = new Rules(engine, this.alarms, services);
     outputs.relinquisher.isRuled = (point) => this.rules.keeps(point);
     this.ownAlarms = new OwnAlarms({ plant, alarms: this.alarms, devices, stop, manual }, services);

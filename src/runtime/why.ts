@@ -118,11 +118,12 @@ class Explainer {
     const { audit, journal } = this.records;
     const { say } = this.services;
     if (wallMs > this.services.clock.now() + AHEAD_MS) throw new Failure("invalid_arguments", say.whyAhead);
-    const [held, last, stop, manual] = await Promise.all([
+    const [held, last, stop, manual, isRough] = await Promise.all([
       audit.lastBy(wallMs, ["write", "release"], namesOf(point), true),
       audit.lastBy(wallMs, CHANGES, namesOf(point)),
       audit.lastBy(wallMs, ["estop", "estop-release"], []),
       audit.lastBy(wallMs, ["manual", "auto"], namesOf(point)),
+      audit.skipsAt(wallMs, namesOf(point)),
     ]);
     const claims: Why["claims"] = [];
     if (stop?.operation === "estop" && point.write) {
@@ -150,6 +151,7 @@ class Explainer {
     claims.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
     const past = {
       value: last?.value ?? held?.value ?? null,
+      because: isRough ? say.whyRough : undefined,
       owner: claims[0]?.owner ?? null,
       claims,
       last_change: changeOf(last),

@@ -21,7 +21,7 @@ export interface Verified {
 }
 
 const MAX_RECORDS = 100_000;
-/** People's records beyond those: a year at over 500 a day. */
+/** People's records beyond those: a year at 270 writes a day, each with its `sending`. */
 const MAX_KEPT = 200_000;
 const ROWS_AT_ONCE = 500;
 
@@ -34,10 +34,14 @@ const MOVE_ANCHOR = `UPDATE audit_anchor SET (id, hash) = (SELECT id, hash FROM 
 const IS_PEOPLES = `entry ->> 'channel' NOT IN ('alarm', 'rule', 'task', 'runtime', 'device')
     AND NOT (entry ->> 'role' = 'viewer' AND entry ->> 'status' = 'refused')
   OR entry ->> 'decided_by' IS NOT NULL OR entry ->> 'operation' IN ('estop', 'deploy') AND entry ->> 'status' != 'refused'`;
-const KEEP = `INSERT OR IGNORE INTO audit_kept (id, prior)
-  SELECT a.id, iif(a.id = anchor.id + 1, anchor.hash, coalesce((SELECT hash FROM audit WHERE id = a.id - 1), ''))
+const KEEP = `INSERT OR IGNORE INTO audit_kept (id, sender, prior)
+  SELECT a.id, concat(entry ->> 'channel', ' ', entry ->> 'who'), iif(a.id = anchor.id + 1, anchor.hash, coalesce((SELECT hash FROM audit WHERE id = a.id - 1), ''))
   FROM audit_anchor AS anchor CROSS JOIN audit AS a WHERE a.id > anchor.id AND a.id <= ? AND (${IS_PEOPLES}) ORDER BY a.id`;
-const PAST_KEEPING = "FROM audit_kept WHERE seq <= (SELECT max(seq) FROM audit_kept) - ?";
+const PRUNE_EVERY = 1000;
+/** Whoever has the most gives way, so that a SCADA or a script which writes all day can't push out anyone else. */
+const PAST_KEEPING = `SELECT id FROM audit_kept
+  WHERE sender = (SELECT sender FROM audit_kept GROUP BY sender ORDER BY count(*) DESC, min(id) LIMIT 1)
+  ORDER BY id LIMIT max(0, (SELECT count(*) FROM audit_kept) - ${MAX_KEPT})`;
 const DROP =
   "DELETE FROM audit WHERE id > (SELECT id FROM audit_anchor) AND id < ? AND id NOT IN (SELECT id FROM audit_kept)";
 const DROP_ANCHOR = "DELETE FROM audit WHERE id = ? AND id NOT IN (SELECT id FROM audit_kept)";
@@ -64,14 +68,10 @@ export function appending(last: Link, texts: readonly Text[]): { statements: Sta
     statements.push(["INSERT INTO audit VALUES (?, ?, ?, ?)", head.id, text.time, text.entry, head.hash]);
   }
   const dropped = head.id - MAX_RECORDS;
-  if (dropped > 0)
+  if (dropped > 0) statements.push([KEEP, dropped], [DROP, dropped], [MOVE_ANCHOR, dropped], [DROP_ANCHOR, dropped]);
+  if (dropped > 0 && head.id % PRUNE_EVERY < texts.length)
     statements.push(
-      [KEEP, dropped],
-      [DROP, dropped],
-      [MOVE_ANCHOR, dropped],
-      [DROP_ANCHOR, dropped],
-      [`DELETE FROM audit WHERE id IN (SELECT id ${PAST_KEEPING})`, MAX_KEPT],
-      [`DELETE ${PAST_KEEPING}`, MAX_KEPT],
+      ...["audit", "audit_kept"].map((table): Statement => [`DELETE FROM ${table} WHERE id IN (${PAST_KEEPING})`]),
     );
   return { statements, head };
 }

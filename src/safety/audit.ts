@@ -62,9 +62,21 @@ const CHECKS: Partial<Record<ErrorCode, string>> = {
 };
 
 const MAX_OWED = 1000;
-const OF_POINTS = `entry ->> 'point' IN (SELECT value FROM json_each(?))
-  AND entry ->> 'operation' = 'write' AND entry ->> 'unchanged' IS NULL`;
+const IS_WRITE = "entry ->> 'operation' = 'write' AND entry ->> 'unchanged' IS NULL";
+const OF_POINTS = `entry ->> 'point' IN (SELECT value FROM json_each(?)) AND ${IS_WRITE}`;
 const ARRIVED = "entry ->> 'status' IN ('done', 'unknown') OR entry ->> 'code' = 'not_verified'";
+
+const OUTCOMES = ["done", "failed", "unknown"] as const;
+/**
+ * It spares each start a scan of the whole audit. No migration makes it, since a start waits only a moment for those,
+ * and only a site with limits on its writes needs it.
+ */
+const BY_POINT = "CREATE INDEX IF NOT EXISTS audit_by_point ON audit (json_extract(entry, '$.point'))";
+
+/** Each has a ration of its own, so that a rare writer or outcome never hides behind a busy one. */
+function sourceOf({ who, operation, status }: AuditEntry): string {
+  return `${who} ${operation} ${status}`;
+}
 
 /** The record of every effect and refusal. */
 export class Audit {
@@ -75,7 +87,7 @@ export class Audit {
   readonly lost: Emitter<number>;
   /** Whether a restart needs this write's record to keep a limit. */
   isCounted: (entry: AuditEntry) => boolean = () => false;
-  /** By point: the writes of alarms and rules. */
+  /** By point: what alarms, rules and interlocks do to it. */
   readonly routine: Damper<{ entry: AuditEntry; wallMs: number }>;
   private readonly owed: { entry: AuditEntry; wallMs: number }[] = [];
 
@@ -93,12 +105,13 @@ export class Audit {
   }
 
   /** Durable on return; throws otherwise. */
-  record(entry: AuditEntry, wallMs = this.services.clock.now()): Promise<void> {
+  record(entry: AuditEntry): Promise<void> {
     const { point = "" } = entry;
-    if (entry.status === "sending" && this.routine.isSpent(point) && this.isRoutine(entry)) return Promise.resolve();
-    this.routine.release(point);
-    const check = entry.status === "refused" && entry.code ? (CHECKS[entry.code] ?? entry.code) : entry.check;
-    return this.chain.append(isoTime(wallMs), JSON.stringify({ ...entry, check }));
+    const isSpent = (status: AuditEntry["status"]) => this.routine.isSpent(point, sourceOf({ ...entry, status }));
+    if (entry.status === "sending" && this.isRoutine(entry) && OUTCOMES.some(isSpent)) return Promise.resolve();
+    if (this.isRoutine(entry)) this.routine.release(point);
+    else this.routine.makeWay(point);
+    return this.append(entry, this.services.clock.now());
   }
 
   /**
@@ -108,21 +121,28 @@ export class Audit {
   async note(entry: AuditEntry, isOwed = false): Promise<void> {
     const wallMs = this.services.clock.now();
     this.noted.emit(entry);
-    if (!this.isRoutine(entry) || this.routine.admit(entry.point ?? "", { entry, wallMs }))
-      await this.keep(entry, wallMs, isOwed);
+    const { point = "" } = entry;
+    if (!this.isRoutine(entry)) this.routine.makeWay(point);
+    else if (!this.routine.admit(point, sourceOf(entry), { entry, wallMs })) return;
+    await this.keep(entry, wallMs, isOwed);
   }
 
   private isRoutine(entry: AuditEntry): boolean {
     const isClaims = isAutomation(entry) || entry.level === "interlock" || entry.check === "pulse";
-    const wentWell = entry.status === "done" || entry.status === "sending" || entry.status === "shadowed";
-    return entry.point !== undefined && isClaims && wentWell && !this.isCounted(entry);
+    const isUnsent = entry.status === "refused" || (entry.status === "failed" && entry.code !== "not_verified");
+    return entry.point !== undefined && isClaims && (isUnsent || !this.isCounted(entry));
+  }
+
+  private append(entry: AuditEntry, wallMs: number): Promise<void> {
+    const check = entry.status === "refused" && entry.code ? (CHECKS[entry.code] ?? entry.code) : entry.check;
+    return this.chain.append(isoTime(wallMs), JSON.stringify({ ...entry, check }));
   }
 
   private async keep(entry: AuditEntry, wallMs: number, isOwed: boolean): Promise<void> {
     const { who, operation, point, value, status, code, skipped } = entry;
     const fields = { who, operation, point, value, status, code, skipped };
     this.services.log.info("audit", fields);
-    await this.record(entry, wallMs).catch((error) => {
+    await this.append(entry, wallMs).catch((error) => {
       const isKept = isOwed && this.owed.length < MAX_OWED;
       if (isKept) this.owed.push({ entry, wallMs });
       else this.services.log.error("audit.lost", { ...fields, error: messageOf(error) });
@@ -133,29 +153,28 @@ export class Audit {
   /** Records what is owed, with the times at which it happened. Throws while the disk still fails. */
   async catchUp(): Promise<void> {
     const owed = this.owed.splice(0);
-    await Promise.all(owed.map(({ entry, wallMs }) => this.record(entry, wallMs))).catch((error) => {
+    await Promise.all(owed.map(({ entry, wallMs }) => this.append(entry, wallMs))).catch((error) => {
       this.owed.unshift(...owed);
       throw error;
     });
   }
 
   /** When the latest writes to these points, `most` of each, reached their device or may have. The oldest come first. */
-  async sentWrites(points: readonly string[], most: number): Promise<{ point: string; wallMs: number }[]> {
-    if (points.length === 0) return [];
-    const sql = `SELECT point, wallMs FROM (
-      SELECT id, entry ->> 'point' AS point, round(unixepoch(time, 'subsec') * 1000) AS wallMs,
-        row_number() OVER (PARTITION BY entry ->> 'point' ORDER BY id DESC) AS nth
-      FROM audit WHERE ${OF_POINTS} AND (${ARRIVED})) WHERE nth <= ? ORDER BY id`;
-    return await this.store.run([[sql, JSON.stringify(points), most]]);
+  sentWrites(points: readonly string[], most: number): Promise<{ point: string; wallMs: number }[]> {
+    return this.latestWrites(points, most, ARRIVED);
   }
 
   /** For each of these points, the last write that may have reached its device. */
   async lastWrites(points: readonly string[]): Promise<{ point: string; value: Value; wallMs: number }[]> {
-    if (points.length === 0) return [];
-    const sql = `SELECT max(id) AS id, time, entry, hash FROM audit
-      WHERE ${OF_POINTS} AND (${ARRIVED} OR entry ->> 'status' = 'sending') GROUP BY entry ->> 'point' ORDER BY id`;
-    const records = await this.records(sql, JSON.stringify(points));
-    return records.map(({ point = "", value = 0, time }) => ({ point, value, wallMs: Date.parse(time) }));
+    const writes = await this.latestWrites(points, 1, `${ARRIVED} OR entry ->> 'status' = 'sending'`);
+    return writes.map(({ point, wallMs, json }) => ({ point, wallMs, value: JSON.parse(json) }));
+  }
+
+  /** Whether writes to these points from just before that time may have been left out. */
+  async skipsAt(wallMs: number, points: readonly string[]): Promise<boolean> {
+    const sql = `SELECT * FROM audit WHERE time > ? AND entry ->> 'point' IN (SELECT value FROM json_each(?)) ORDER BY id LIMIT 1`;
+    const [next] = await this.records(sql, isoTime(wallMs), JSON.stringify(points));
+    return Boolean(next?.skipped);
   }
 
   /** The last of these operations that took effect by then: on one of the points, or on none. */
@@ -229,6 +248,17 @@ export class Audit {
       limit,
     );
     return after === undefined ? records.reverse() : records;
+  }
+
+  private async latestWrites(points: readonly string[], most: number, condition: string) {
+    if (points.length === 0) return [];
+    // On a disk that can't be written, the scan still serves.
+    await Promise.all([this.chain.settled(), this.store.run([[BY_POINT]]).catch(() => {})]);
+    const sql = `SELECT wanted.value AS point, round(unixepoch(time, 'subsec') * 1000) AS wallMs, coalesce(entry -> 'value', '0') AS json
+      FROM json_each(?) AS wanted CROSS JOIN audit WHERE audit.id IN (
+        SELECT id FROM audit WHERE json_extract(entry, '$.point') = wanted.value AND ${IS_WRITE} AND (${condition})
+        ORDER BY id DESC LIMIT ?) ORDER BY audit.id`;
+    return await this.store.run<{ point: string; wallMs: number; json: string }>([[sql, JSON.stringify(points), most]]);
   }
 
   private async records(sql: string, ...parameters: (string | number | null)[]): Promise<AuditRecord[]> {

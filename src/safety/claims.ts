@@ -33,6 +33,8 @@ export interface Claim {
   isPending?: boolean;
   /** Though it is protective, it isn't written if a read shows the value there. */
   readsFirst?: boolean;
+  /** After a crash its owner would work the value out again, so nothing of it need reach the disk at once. */
+  isRestated?: boolean;
   /** It is one of a loop's many values. The audit has the first of a run of them, and the history has the rest. */
   isRoutine?: boolean;
   because(): string;
@@ -169,14 +171,18 @@ export class Claims {
     if (!isOn(claim.value) || isResting(this.plant.point(name), claim.value)) this.fallBack(name, claim);
   }
 
-  /** Has the value written once, when no other claim stands. It takes the place of any fallback before it. One that `mayBeLost` at a crash is saved only if it has to wait. */
-  fallBack(point: string, wanted: Omit<NewClaim, "level"> & { value: Value }, mayBeLost = false): void {
-    const { owner, channel, value, ground } = wanted;
+  /** Has the value written once, when no other claim stands. It takes the place of any fallback before it.  */
+  fallBack(point: string, wanted: Omit<NewClaim, "level"> & { value: Value }): void {
+    const { owner, channel, value, ground, isRestated } = wanted;
     const saved = { owner, channel, value, ground, since: this.services.clock.now(), because: wanted.because() };
     // So that it comes last in the order of keys.
     this.kept.set(FALLBACK_PREFIX + point, undefined);
-    this.kept[mayBeLost ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);
-    this.put(point, { ...saved, level: "fallback", because: () => saved.because }, this.at(point, "fallback"));
+    this.kept[isRestated ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);
+    this.put(
+      point,
+      { ...saved, isRestated, level: "fallback", because: () => saved.because },
+      this.at(point, "fallback"),
+    );
     if (this.at(point, "stop") || this.settled(point, "rule")) this.dropUnsafeFallback(point);
     const met = this.met.get(point);
     if (met && met === this.winner(point)) this.arrived(point, met);

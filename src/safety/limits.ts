@@ -58,11 +58,12 @@ export class Limits {
       .finally(() => this.recalls--);
   }
 
-  /** What a write must wait for before it is checked, if anything. A disk that hangs doesn't keep it back for long. */
+  /** What a write must wait for before it is checked, if anything. A disk that hangs keeps back only a person's, and a motor's start. */
   recalling(point: WritablePoint, value: Value, ground: Ground): Promise<unknown> | undefined {
     const isFree = isResting(point, value) && !bindsSafe(ground);
     if (this.recalls === 0 || isFree || !(hasMinimumTime(point) || point.write.budget)) return undefined;
-    return ground === "manual" ? this.recalled : atMost(this.services.clock, RECALL_WAIT_MS, this.recalled);
+    const isStart = isOn(value) && Boolean(point.write.minOffMs);
+    return ground === "manual" || isStart ? this.recalled : atMost(this.services.clock, RECALL_WAIT_MS, this.recalled);
   }
 
   /** Throws the refusal. */

@@ -320,7 +320,12 @@ export class Reconciler {
       // A device that refuses its writes must not blind the alarms, so its retries take turns with the polls.
       const isRefusing = this.reportedCode === "device_error" || this.reportedCode === "not_verified";
       const urgency = isRefusing ? URGENCY.command : URGENCY.protective;
-      const sending = outputs.send(point, value, { urgency, signal, beforeSend }, reachesDisabled);
+      const sending = outputs.send(
+        point,
+        value,
+        { urgency, signal, beforeSend, isRestated: claim.isRestated },
+        reachesDisabled,
+      );
       const reason = this.isRunRecorded && !isCounted(point, previous, value) ? undefined : claim.because();
       const status = await sending;
       if (reason !== undefined) {

@@ -103,7 +103,8 @@ export const MIGRATIONS: readonly string[] = [
   "SELECT 1",
   `
   -- safety/: people's records that stay behind the anchor, each with the hash that came before it.
-  CREATE TABLE audit_kept (seq INTEGER PRIMARY KEY, id INTEGER NOT NULL UNIQUE, prior TEXT NOT NULL) STRICT;
+  CREATE TABLE audit_kept (id INTEGER PRIMARY KEY, sender TEXT NOT NULL, prior TEXT NOT NULL) STRICT;
+  CREATE INDEX audit_kept_by_sender ON audit_kept (sender);
   `,
 ];
 

@@ -8,8 +8,8 @@ function rig() {
   const clock = new TestClock();
   const late = [];
   const damper = new Damper(clock, (item, skipped) => late.push({ item, skipped }));
-  const admitted = (key, count) =>
-    Array.from({ length: count }, (_, at) => damper.admit(key, at)).filter(Boolean).length;
+  const admitted = (key, count, source = "rule") =>
+    Array.from({ length: count }, (_, at) => damper.admit(key, source, at)).filter(Boolean).length;
   return { clock, late, damper, admitted };
 }
 
@@ -37,4 +37,19 @@ test("what is held back at the close is recorded, once", async () => {
   damper.close();
   await clock.advance(PERIOD_MS);
   expect(late).toEqual([{ item: 30, skipped: 0 }]);
+});
+
+test("a rare source is recorded amid a busy one, and so is the busy one's return", () => {
+  const { late, admitted } = rig();
+  admitted("valve", 40);
+  expect(admitted("valve", 1, "interlock")).toBe(1);
+  expect(late).toEqual([{ item: 39, skipped: 9 }]);
+  expect(admitted("valve", 10)).toBe(1);
+});
+
+test("two busy sources that take turns are both held back", () => {
+  const { admitted } = rig();
+  const turns = (count) => Array.from({ length: count }, () => admitted("valve", 1, "a") + admitted("valve", 1, "b"));
+  turns(31);
+  expect(turns(3)).toEqual([0, 0, 0]);
 });

@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import { expect, test } from "bun:test";
 import { cpSync, existsSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -248,4 +249,20 @@ test("a restore that is killed at any of its steps has happened whole, or not at
     expect([".env", "skills/a/.env", "rules/a.yaml"].filter((path) => !existsSync(join(folder, path)))).toEqual([]);
   }
   expect(outcomes.join()).toMatch(/^(?:now,){3,}(?:then,){10,}then$/);
+});
+
+test("a home that hasn't been opened since an upgrade keeps its newer audit records", async () => {
+  using box = installation({ devices: { own } });
+  using place = tempHome();
+  const file = join(place.folder, "site.tar.gz");
+  await box.json("write", "goal", "2");
+  await box.json("backup", file);
+  await box.json("write", "goal", "3");
+  {
+    using database = new Database(box.home.database);
+    database.run("DROP TABLE audit_kept; PRAGMA user_version = 5");
+  }
+  expect(await box.json("restore", file, "--force")).toMatchObject({ ok: true });
+  const written = (await box.json("audit", "--status", "done")).result.filter(({ point }) => point === "goal");
+  expect(written.map(({ value }) => value)).toEqual([2, 3]);
 });

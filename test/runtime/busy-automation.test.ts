@@ -18,6 +18,20 @@ async function chatter(site, times) {
   for (let time = 0; time < times; time++) for (const value of [45, 20]) await site.set("input", 0, value);
 }
 
+/** What waits for the minute's write is lost. */
+async function crash(site) {
+  await site.clock.idle();
+  site.runtime.records.saved.writeOut = async () => {};
+  await site.crash();
+}
+
+async function restartAfterCrash(site) {
+  await crash(site);
+  site.device.written.length = 0;
+  await site.start();
+  await site.pass(5);
+}
+
 /** Counts the transactions that change something, from now on. */
 function countCommits({ runtime: { store } }) {
   const { run } = store;
@@ -90,8 +104,7 @@ test.each([
   await using site = await bench({ alarms: { restless: RESTLESS } });
   await chatter(site, 60);
   await site.set("input", 0, before);
-  site.runtime.records.saved.writeOut = async () => {};
-  await site.crash();
+  await crash(site);
   site.device.input.set(0, after);
   await site.start();
   await site.pass(5);
@@ -134,4 +147,92 @@ test("a flood of 1,000 alarms keeps each raise, write and note, and each point's
   }).toEqual({ raises: 1000, events: 1000, writes: 1000, notes: 1000, samples: 4000 });
   expect((await site.get("status")).degraded).toEqual([]);
   expect(site.logged).not.toMatch(/\.lost"|log\.dropped/);
+});
+
+test("a crash doesn't have a chattering alarm's on_clear undo a person's write", async () => {
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_clear: [{ set: "pump", to: "on" }] } } });
+  await chatter(site, 60);
+  await site.meanwhile(site.get("write", { point: "pump", value: false }));
+  await site.pass(10);
+  await restartAfterCrash(site);
+  expect(site.device.coil.get(0)).toBe(0);
+});
+
+test("after a crash, a chattering alarm's escalation still waits its time", async () => {
+  const escalate = { after: "20s", steps: [{ set: "pump", to: "on" }] };
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, escalate } } });
+  await chatter(site, 60);
+  await site.set("input", 0, 45);
+  await restartAfterCrash(site);
+  expect(site.device.coil.get(0)).toBe(0);
+  await site.pass(20);
+  expect(site.device.coil.get(0)).toBe(1);
+});
+
+test("a crash brings back no hold of a branch that a chattering alarm no longer takes", async () => {
+  const on_raise = [{ if: "suction < 1", else: [{ set: "pump", to: "on" }] }];
+  await using site = await bench({
+    alarms: { restless: { ...RESTLESS, on_raise, on_clear: [{ set: "pump", to: "off" }] } },
+  });
+  await chatter(site, 60);
+  await site.set("input", 2, 0);
+  await site.set("input", 0, 45);
+  await restartAfterCrash(site);
+  expect(site.device.coil.get(0)).toBe(0);
+});
+
+test("a crash doesn't repeat the pulse of a chattering alarm's on_clear", async () => {
+  const restless = { point: "temp", above: 40, on_clear: [{ set: "pump", to: "on" }] };
+  await using site = await bench({ write: { pump: { pulse: "200ms" } }, alarms: { restless } });
+  await chatter(site, 60);
+  await site.pass(3);
+  await restartAfterCrash(site);
+  expect(site.device.valuesAt("coil", 0).filter(Boolean)).toEqual([]);
+});
+
+test.each([true, false])("a flag that a rule has often switched is still %p after a crash", async (flag) => {
+  const rules = { low: { set: "flag", on_when: "level < 40", off_when: "level > 60" } };
+  await using site = await bench({ rules, virtual: { flag: { initial: false, write: {} } } });
+  for (let turn = 0; turn < 40 + Number(flag); turn++) {
+    await site.set("input", 1, turn % 2 ? 70 : 30);
+    await site.pass(7);
+  }
+  await site.set("input", 1, 50);
+  await restartAfterCrash(site);
+  expect((await site.reading("flag")).value).toBe(flag);
+});
+
+test("an interlock's trip amid a busy rule's writes is in the audit, and why says where the audit is rough", async () => {
+  await using site = await bench({ ...FOLLOW, write: { valve: { safe: 0, interlock: "suction > 0" } } });
+  const why = (wallMs) => site.get("why", { point: "valve", at: new Date(wallMs).toISOString() });
+  await wander(site, 50);
+  const busyMs = site.clock.now() - 5000;
+  await site.set("input", 2, 0);
+  await site.pass(3);
+  const trippedMs = site.clock.now();
+  await site.set("input", 2, 1);
+  await wander(site, 20);
+  expect(await why(trippedMs)).toMatchObject({ value: 0, owner: "interlock", because: undefined });
+  expect((await why(site.clock.now() - 5000)).owner).toBe("follow");
+  expect((await why(busyMs)).because).toContain("only some of the writes");
+});
+
+const EACH_SECOND = { rules: { push: { trigger: { every: "1s" }, steps: [{ set: "pump", to: "on" }] } } };
+
+test.each([
+  ["a rule that an interlock refuses", { ...EACH_SECOND, write: { pump: { interlock: "suction > 5" } } }],
+  ["a rule that the device refuses", { ...EACH_SECOND, fault: ({ isWrite }) => isWrite && "refuse" }],
+  ["a latched alarm whose cause comes and goes", { alarms: { restless: { ...RESTLESS, latch: true } } }],
+  ["an interlock that keeps tripping", { ...FOLLOW, write: { valve: { safe: 0, interlock: "temp < 40" } } }],
+  [
+    "a rule that has a setpoint follow",
+    { rules: { copy: { set: "kept", to: { value: "temp" } } }, virtual: { kept: { initial: 0, write: {} } } },
+  ],
+])("%s takes few commits", async (_, { fault, ...sections }) => {
+  await using site = await bench(sections);
+  site.device.fault = fault;
+  await chatter(site, 60);
+  const commits = countCommits(site);
+  await chatter(site, 300);
+  expect(commits.count).toBeWithin(10, 30);
 });

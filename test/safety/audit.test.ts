@@ -83,11 +83,32 @@ test("people's records outlast 100,000 of automation's, and a change to one is s
   expect(await rig.verify()).toMatch(/\b2\b/);
 });
 
+test("a program that writes all day pushes out its own old records, and nobody else's", async () => {
+  await using rig = openAudit();
+  await rig.add(3, "cli");
+  for (let batch = 0; batch < 76; batch++) await rig.add(4000, "mqtt");
+  expect((await rig.audit.page({ limit: 4, after: 0 })).map(({ id }) => id)).toEqual([1, 2, 3, 4007]);
+  expect(await rig.verify()).toBe(300_000);
+});
+
 test("a budget is recalled from no more records than it counts", async () => {
   await using rig = openAudit();
   const entry = { who: "a", channel: "cli", operation: "write", status: "done" };
-  await Promise.all(Array.from({ length: 600 }, (_, at) => rig.audit.record({ ...entry, point: `p${at % 2}` }, at)));
+  const textOf = (at) => JSON.stringify({ ...entry, point: `p${at % 2}` });
+  await Promise.all(
+    Array.from({ length: 600 }, (_, at) => rig.audit.chain.append(new Date(at).toISOString(), textOf(at))),
+  );
   expect((await rig.audit.sentWrites(["p0"], 3)).map(({ wallMs }) => wallMs)).toEqual([594, 596, 598]);
+  const { run } = rig.store;
+  const plans = [];
+  rig.store.run = async (statements) => {
+    const [[sql, ...values]] = statements;
+    if (sql.startsWith("SELECT"))
+      plans.push(...(await run.call(rig.store, [[`EXPLAIN QUERY PLAN ${sql}`, ...values]])));
+    return await run.call(rig.store, statements);
+  };
+  expect(await rig.audit.lastWrites(["p1"])).toEqual([{ point: "p1", value: 0, wallMs: 599 }]);
+  expect(plans.map(({ detail }) => detail).join()).not.toContain("SCAN audit");
 });
 
 test("records from before the chain are kept, and it starts after them", async () => {

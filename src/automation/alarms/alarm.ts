@@ -7,7 +7,7 @@ import { adjustable, readSetting } from "../../conditions/expression.ts";
 import type { Quality } from "../../plant/point.ts";
 import { leftOf, type SavedTimer, savedSpan, spanOf } from "../../store/saved.ts";
 import type { Engine } from "../engine.ts";
-import { notifiersOf } from "../steps/step.ts";
+import { notifiersOf, setsOf } from "../steps/step.ts";
 import type { AlarmConfig } from "./config.ts";
 import type { Folding } from "./folding.ts";
 import { holds, type Progress, progress, Response } from "./response.ts";
@@ -66,6 +66,8 @@ const savedAlarm = z.object({
   shelf: savedSpan.optional(),
   sinceWallMs: z.number().optional(),
   progress: progress.optional(),
+  /** It was chattering, so `sinceWallMs` is that of an earlier raise. */
+  isKeptActive: z.boolean().optional(),
   /** Of one of the runtime's own. */
   message: z.string().optional(),
 });
@@ -213,7 +215,16 @@ export class Alarm {
     const latch = latched ? (kept.progress?.holds ?? []) : undefined;
     const lockout = latched || disabled ? { disabled, latch, sinceWallMs } : undefined;
     this.engine.lockouts.set(key, lockout);
-    const standing = JSON.stringify([latched, unacknowledged, disabled, escalated, shelf, this.config.outline.print]);
+    const { isRestless } = this;
+    const standing = JSON.stringify([
+      latched,
+      unacknowledged,
+      disabled,
+      escalated,
+      shelf,
+      isRestless,
+      this.config.outline.print,
+    ]);
     const holdsOf = (holds: Progress["holds"] = []) => holds.map((hold) => JSON.stringify(hold));
     const isCovered =
       standing === this.onDisk?.standing &&
@@ -222,19 +233,39 @@ export class Alarm {
     else {
       const isWhole = abnormal && kept.progress?.step === this.config.onRaise.length;
       this.onDisk = isWhole ? { standing, holds: holdsOf(kept.progress?.holds) } : undefined;
-      this.engine.saved.set(key, isUntouched ? undefined : kept);
+      const saved = isUntouched ? undefined : { ...kept, isKeptActive: (isWhole && isRestless) || undefined };
+      // While it is latched, its cause may come and go with no effect.
+      const before = latched ? this.engine.saved.get(key, savedAlarm) : undefined;
+      const isSameLatch =
+        before &&
+        Bun.deepEquals({ ...before, flags: { ...before.flags, abnormal } }, saved) &&
+        before.flags.abnormal !== abnormal;
+      this.engine.saved[isSameLatch ? "setSoon" : "set"](key, saved);
     }
     this.panel.changed.emit(this.config.name);
   }
 
   /**
    * One that goes on chattering stays on disk as raised, with its steps done, until it is calm. Whatever it was at a
-   * crash, the next start then holds its outputs or runs `on_clear`. Steps that wait need their true place.
+   * crash, the next start then holds its outputs or runs `on_clear`.
    */
   get isKeptActive(): boolean {
-    const { onRaise, onClear } = this.config;
-    const isRestless = this.chatterRaises > RATION.most && this.onDisk !== undefined;
-    return isRestless && ![...onRaise, ...onClear].some(({ waits }) => waits);
+    return this.onDisk !== undefined && this.isRestless;
+  }
+
+  /** Someone else has written this point. A start must not run `on_clear` over that. */
+  noteWrite(point: string): void {
+    if (!this.isKeptActive || !setsOf(this.config.onClear).some((set) => set.point === point)) return;
+    this.onDisk = undefined;
+    this.save();
+  }
+
+  /** It chatters, and its steps do the same each time and no harm if they run once more. */
+  private get isRestless(): boolean {
+    if (this.chatterRaises <= RATION.most) return false;
+    const steps = [...this.config.onRaise, ...this.config.onClear];
+    const isPulse = ({ point }: { point: string }) => this.engine.plant.find(point)?.write?.pulseMs !== undefined;
+    return steps.every(({ waits, reads, sets = [] }) => !waits && (sets.length === 0 || !reads) && !sets.some(isPulse));
   }
 
   private saveAsItIs(): void {
@@ -464,7 +495,9 @@ export class Alarm {
     const { saved, lockouts } = this.engine;
     const key = ALARM_PREFIX + this.config.name;
     const { disabled = false, latch, sinceWallMs: latchedMs } = lockouts.get(key, lockedAlarm) ?? {};
-    const { flags, escalated = 0, shelf, sinceWallMs, message, progress: stored } = saved.get(key, savedAlarm) ?? {};
+    const before = saved.get(key, savedAlarm);
+    const { flags, escalated = 0, shelf, message, progress: stored } = before ?? {};
+    const sinceWallMs = before?.isKeptActive && !latch ? clock.now() : before?.sinceWallMs;
     const latched = latch !== undefined;
     const isOfAnotherRaise = latched && (latchedMs ?? sinceWallMs) !== sinceWallMs;
     const progress = isOfAnotherRaise ? undefined : stored;

@@ -89,6 +89,11 @@ export class Alarms {
     this.folding.close();
   }
 
+  /** A person, a task or a rule's step has written this point. */
+  noteWrite(point: string): void {
+    for (const alarm of this.configured.values()) alarm.noteWrite(point);
+  }
+
   cancelClearing(): void {
     for (const { response } of this.configured.values()) response.cancelClearing();
   }

@@ -335,11 +335,14 @@ export class Response {
     const { who: owner, channel } = this.caller;
     this.engine.leases.close(run, point);
     const because = () => this.services.say.becauseStep(owner);
-    this.engine.claims.fallBack(
-      point,
-      { owner, channel, value, ground: "automation", because },
-      this.alarm.isKeptActive,
-    );
+    this.engine.claims.fallBack(point, {
+      owner,
+      channel,
+      value,
+      ground: "automation",
+      because,
+      isRestated: this.alarm.isKeptActive,
+    });
   }
 
   /** A lease on a value that has left already, and so can't wait for the disk. */
@@ -376,7 +379,13 @@ export class Response {
     for (const [point, value] of holds) wanted.set(point, value);
     for (const point of this.claimed) if (!wanted.has(point)) claims.release(point, "alarm", owner);
     for (const [point, value] of wanted)
-      claims.set(point, { ...claim, value, severity: SEVERITIES.indexOf(severity), order: progress?.order });
+      claims.set(point, {
+        ...claim,
+        value,
+        isRestated: this.alarm.isKeptActive,
+        severity: SEVERITIES.indexOf(severity),
+        order: progress?.order,
+      });
     this.claimed = [...wanted.keys()];
     if (progress) progress.holds = holds;
   }

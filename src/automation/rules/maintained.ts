@@ -189,8 +189,16 @@ export class MaintainedRule {
       value,
       ground,
       isRoutine,
+      isRestated: this.isRestated,
       because: () => this.because(point),
     });
+  }
+
+  /** A switch and a group go by the state of their outputs, and so does a rule that reads its own. */
+  private get isRestated(): boolean {
+    const { goal, inputs, points } = this.config;
+    const readsOwn = () => inputs.some((input) => input.points.some((point) => points.includes(point)));
+    return goal.kind === "loop" || (goal.kind === "follow" && !readsOwn());
   }
 
   /** A switch that a loop or a group drives must not stay on for want of a `safe`. */

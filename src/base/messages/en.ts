@@ -45,6 +45,8 @@ export const en = {
   minimumTime: (point: string, isOn: boolean, seconds: number) =>
     `${point} must stay ${isOn ? "on" : "off"} for another ${seconds} s.`,
   behindMotor: (point: string) => `It comes after ${point}, which must run out its min_on.`,
+  whyRough:
+    "Automation wrote it so often then that the audit has only some of the writes. `history` has its value at that time.",
   whyAhead: "That time is still to come.",
   pulsing: (point: string) => `The last pulse of ${point} isn't over yet.`,
   interlocked: (point: string, condition: string, isUnknown: boolean) =>

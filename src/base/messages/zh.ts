@@ -38,6 +38,7 @@ export const zh: Messages = {
   maxChange: (point, most, from, to) => `${point} 每次写入最多变化 ${most}，不能从 ${from} 变为 ${to}。`,
   minimumTime: (point, isOn, seconds) => `${point} 还须保持${isOn ? "开启" : "关闭"} ${seconds} 秒。`,
   behindMotor: (point) => `它排在 ${point} 之后，后者须先运行满 min_on。`,
+  whyRough: "当时自动控制写入频繁，审计只保留了其中一部分。该时刻的值请查看 `history`。",
   whyAhead: "该时间尚未到来。",
   pulsing: (point) => `${point} 的上一个脉冲尚未结束。`,
   interlocked: (point, condition, isUnknown) =>

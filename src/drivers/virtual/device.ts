@@ -1,5 +1,5 @@
 import { type Cancel, every, isoTime } from "../../base/clock.ts";
-import { Damper } from "../../base/damper.ts";
+
 import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
@@ -21,8 +21,6 @@ const SAVE_WAIT_MS = 8000;
 export class VirtualDevice implements Device {
   private unwatch: Cancel[] = [];
   private readonly counters = new Map<string, Counter>();
-  /** What automation writes past its ration is saved within the minute. */
-  private readonly routine: Damper<undefined>;
 
   constructor(
     readonly name: string,
@@ -30,9 +28,7 @@ export class VirtualDevice implements Device {
     private readonly members: readonly VirtualPoint[],
     private readonly parts: SiteAccess & { plant: Plant },
     private readonly services: Services,
-  ) {
-    this.routine = new Damper(services.clock, () => {});
-  }
+  ) {}
 
   async startPolling(): Promise<void> {
     const { plant, watcher } = this.parts;
@@ -54,15 +50,14 @@ export class VirtualDevice implements Device {
     for (const member of this.members) if (points.some(({ name }) => name === member.point.name)) this.sample(member);
   }
 
-  async write(point: Point, value: Value, { signal, beforeSend, urgency }: WriteOptions): Promise<void> {
+  async write(point: Point, value: Value, { signal, beforeSend, urgency, isRestated }: WriteOptions): Promise<void> {
     const { saved, plant } = this.parts;
     signal.throwIfAborted();
     beforeSend();
     const counter = this.counterOf(point);
     if (counter) counter.set(Number(value));
     else {
-      const isDue = urgency === URGENCY.command || this.routine.admit(point.name, undefined);
-      saved[isDue ? "set" : "setSoon"](SETPOINT_PREFIX + point.name, value);
+      saved[isRestated ? "setSoon" : "set"](SETPOINT_PREFIX + point.name, value);
       plant.report(point.name, value);
       plant.messages.emit(point.name);
     }
@@ -83,7 +78,6 @@ export class VirtualDevice implements Device {
   }
 
   close(): void {
-    this.routine.close();
     for (const cancel of this.unwatch) cancel();
     for (const counter of this.counters.values()) counter.stop();
   }

@@ -1,10 +1,10 @@
+import { HOUR_MS } from "../../base/calendar.ts";
 import type { Cutoffs } from "../../store/ages.ts";
 import type { Statement } from "../../store/protocol.ts";
 import type { Store } from "../../store/store.ts";
 import type { HistorySettings } from "./config.ts";
 import type { Rollup, Sample } from "./track.ts";
 
-export const HOUR_MS = 3_600_000;
 /** With three floats, and its share of a page that isn't full. */
 const ROW_BYTES = 72;
 /** Of the size cap. */

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../../base/calendar.ts";
 import type { Cancel } from "../../base/clock.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { Services } from "../../base/services.ts";
@@ -5,7 +6,7 @@ import { flatMapSliced, groupSliced, inSlices } from "../../base/slices.ts";
 import type { Cutoffs } from "../../store/ages.ts";
 import type { Plant } from "../plant.ts";
 import type { Point } from "../point.ts";
-import { type Archive, HOUR_MS, type NamedSample } from "./archive.ts";
+import type { Archive, NamedSample } from "./archive.ts";
 import { type HistorySettings, historySettings, stepFor } from "./config.ts";
 import { merge, numberOf, type Rollup, refined, Track } from "./track.ts";
 
