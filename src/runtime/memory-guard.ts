@@ -10,11 +10,16 @@ const SHED_AT = 0.8;
 const GRACE_MS = 10_000;
 /** A full collection stalls the reflex path for some milliseconds, so it isn't done at every check. */
 const SHED_EVERY_MS = 5000;
+/** Left to itself, the engine lets old garbage pile up for many minutes, and the heap keeps some of the room that took. */
+const COLLECT = { afterGrowthMb: 4, everyMs: 30_000 };
 const EXITS_FOR_REFLEX_ONLY = 3;
 const EXITS_KEY = "memory_exits";
 
 export interface GuardParts extends Memory {
+  /** Drops what can be built again. */
   shed(): void;
+  /** A full garbage collection. */
+  collect(): void;
   /** Called once, when memory has stayed above the limit for too long. */
   exceeded(): void;
 }
@@ -25,6 +30,7 @@ export class MemoryGuard {
   low = false;
   stop: Cancel = () => {};
   private shedAtMs = Number.NEGATIVE_INFINITY;
+  private collected: { atMs: number; usedMb: number } | undefined;
   private overSinceMs: number | undefined;
 
   constructor(
@@ -38,15 +44,26 @@ export class MemoryGuard {
   }
 
   private check(): void {
-    const { usedMb, shed, exceeded } = this.parts;
+    const { usedMb, shed, collect, exceeded } = this.parts;
     const limitMb = this.parts.limitMb();
     const { clock, say, notices } = this.services;
     const nowMs = clock.monotonic();
-    if (usedMb() >= limitMb * SHED_AT && nowMs - this.shedAtMs >= SHED_EVERY_MS) {
+    let used = usedMb();
+    this.collected ??= { atMs: nowMs, usedMb: used };
+    const isShort = used >= limitMb * SHED_AT && nowMs - this.shedAtMs >= SHED_EVERY_MS;
+    const hasGrown =
+      used >= this.collected.usedMb + COLLECT.afterGrowthMb && nowMs - this.collected.atMs >= COLLECT.everyMs;
+    if (isShort) {
       this.shedAtMs = nowMs;
       shed();
     }
-    const used = usedMb();
+    if (isShort || hasGrown) {
+      collect();
+      used = usedMb();
+      this.collected = { atMs: nowMs, usedMb: used };
+    }
+    // Freed pages go back to the system a moment later.
+    this.collected.usedMb = Math.min(this.collected.usedMb, used);
     if (this.low !== used >= limitMb * SHED_AT) {
       this.low = !this.low;
       const low = { event: "memory.low", message: say.lowMemory } as const;

@@ -165,9 +165,9 @@ export class Runtime implements Service {
       plant.shed();
       this.agentStack?.agent.shed();
       this.learning.siteMemory.conversations.clear();
-      Bun.gc(true);
     };
-    this.guard = new MemoryGuard({ ...memory, shed, exceeded: () => void this.stop("memory") }, services);
+    const collect = () => void Bun.gc(true);
+    this.guard = new MemoryGuard({ ...memory, shed, collect, exceeded: () => void this.stop("memory") }, services);
   }
 
   get config(): SiteConfig {

@@ -262,7 +262,7 @@ test("a home that hasn't been opened since an upgrade keeps its newer audit reco
     using database = new Database(box.home.database);
     database.run("DROP TABLE audit_kept; PRAGMA user_version = 5");
   }
-  expect(await box.json("restore", file, "--force")).toMatchObject({ ok: true });
+  expect(await box.json("restore", file)).toMatchObject({ ok: true });
   const written = (await box.json("audit", "--status", "done")).result.filter(({ point }) => point === "goal");
   expect(written.map(({ value }) => value)).toEqual([2, 3]);
 });

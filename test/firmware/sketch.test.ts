@@ -131,6 +131,8 @@ describe.skipIf(!process.env.TEST_FIRMWARE)("the sketch as machine code in simav
       return level === 0;
     };
     await until(isSafe);
+    // The board sets one pin after the other.
+    await until(() => board.duty(5) !== 900);
     expect(board.duty(5)).toBe(200);
   });
 

@@ -45,11 +45,12 @@ describe("an orderly exit", () => {
 describe("the memory cap", () => {
   function guarded() {
     const services = quietServices();
-    const state = { usedMb: 10, sheds: 0, exits: 0 };
+    const state = { usedMb: 10, sheds: 0, collections: 0, exits: 0 };
     const parts = {
       limitMb: () => 100,
       usedMb: () => state.usedMb,
       shed: () => state.sheds++,
+      collect: () => state.collections++,
       exceeded: () => state.exits++,
     };
     const guard = new MemoryGuard(parts, services);
@@ -71,6 +72,17 @@ describe("the memory cap", () => {
     expect(state.sheds).toBe(1);
     await spend(60, 1);
     expect(heard.map(({ event }) => event)).toEqual(["memory.low", "memory.recovered"]);
+  });
+
+  test("collects garbage after 4 MiB of growth, and at most twice a minute", async () => {
+    const { state, spend } = guarded();
+    await spend(13, 600);
+    expect(state.collections).toBe(0);
+    await spend(14, 1);
+    await spend(30, 29);
+    expect(state.collections).toBe(1);
+    await spend(30, 600);
+    expect(state).toMatchObject({ collections: 2, sheds: 0 });
   });
 
   test("exits once after 10 s above the limit, and not for a spike", async () => {
