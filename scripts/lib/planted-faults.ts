@@ -12,11 +12,7 @@ export const FAULTS: Record<string, [file: string, right: string, wrong: string]
     "(b.severity ?? 0) - (a.severity ?? 0)",
     "(a.severity ?? 0) - (b.severity ?? 0)",
   ],
-  "a fallback isn't kept on disk": [
-    "safety/claims.ts",
-    'this.kept[isRestated ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);',
-    "",
-  ],
+  "a fallback isn't kept on disk": ["safety/claims.ts", "this.kept[set](FALLBACK_PREFIX + point, saved);", ""],
   "a lease isn't kept on disk": ["safety/leases.ts", "this.kept.set(keyOf(lease), lease);", ""],
   "an interrupted lease isn't made safe": [
     "safety/leases.ts",

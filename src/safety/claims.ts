@@ -171,13 +171,14 @@ export class Claims {
     if (!isOn(claim.value) || isResting(this.plant.point(name), claim.value)) this.fallBack(name, claim);
   }
 
-  /** Has the value written once, when no other claim stands. It takes the place of any fallback before it.  */
+  /** Has the value written once, when no other claim stands. It takes the place of any fallback before it. */
   fallBack(point: string, wanted: Omit<NewClaim, "level"> & { value: Value }): void {
     const { owner, channel, value, ground, isRestated } = wanted;
     const saved = { owner, channel, value, ground, since: this.services.clock.now(), because: wanted.because() };
+    const set = isRestated ? "setSoon" : "set";
     // So that it comes last in the order of keys.
-    this.kept.set(FALLBACK_PREFIX + point, undefined);
-    this.kept[isRestated ? "setSoon" : "set"](FALLBACK_PREFIX + point, saved);
+    this.kept[set](FALLBACK_PREFIX + point, undefined);
+    this.kept[set](FALLBACK_PREFIX + point, saved);
     this.put(
       point,
       { ...saved, isRestated, level: "fallback", because: () => saved.because },

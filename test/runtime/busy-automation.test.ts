@@ -236,3 +236,21 @@ test.each([
   await chatter(site, 300);
   expect(commits.count).toBeWithin(10, 30);
 });
+
+test("an alarm that chatters against its output's minimum times takes few commits, though in bursts", async () => {
+  await using site = await bench({ write: { siren: { min_on: "1m", min_off: "1m" } }, alarms: { restless: RESTLESS } });
+  await chatter(site, 600);
+  const commits = countCommits(site);
+  await chatter(site, 300);
+  expect(commits.count).toBeWithin(10, 100);
+});
+
+test("an alarm that has calmed down is on disk as it is", async () => {
+  await using site = await bench({ alarms: { restless: RESTLESS } });
+  await chatter(site, 60);
+  await site.set("input", 0, 45);
+  const { since } = await site.alarm("restless");
+  await site.pass(61);
+  await restartAfterCrash(site);
+  expect(await site.alarm("restless")).toMatchObject({ active: true, since });
+});

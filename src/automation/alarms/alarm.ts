@@ -57,6 +57,8 @@ export interface AlarmDetails {
 export const ALARM_PREFIX = "alarm:";
 const MAX_READINGS_TOLD = 3;
 const CALM_MS = 60_000;
+/** Chatter often comes in bursts. Only a rest this long starts its count anew. */
+const RESTED_MS = 10 * 60_000;
 /** An alarm that its own steps flip would spin. After this many flips, each this close, it waits before it clears. */
 const SPIN = { flips: 20, withinMs: 20, restMs: 1000 };
 
@@ -102,7 +104,8 @@ export class Alarm {
   private readonly timer: Wakeup;
   /** The config's, with the delays as they were last read. */
   private behaviour: Behaviour;
-  private chatterRaises = 0;
+  /** Its raises that were chatter, and when the last one was. */
+  private chatter = { raises: 0, atMs: -Infinity, isCalm: true };
   /** What is on disk, if that is a raise whose steps are done. */
   private onDisk: { standing: string; holds: string[] } | undefined;
   private readonly calm: Wakeup;
@@ -229,8 +232,8 @@ export class Alarm {
     const isCovered =
       standing === this.onDisk?.standing &&
       holdsOf(kept.progress?.holds).every((hold) => this.onDisk?.holds.includes(hold));
-    if (this.isKeptActive && isCovered) this.calm.set(this.services.clock.monotonic() + CALM_MS);
-    else {
+    if (isRestless) this.calm.set(this.services.clock.monotonic() + CALM_MS);
+    if (!(this.isKeptActive && isCovered)) {
       const isWhole = abnormal && kept.progress?.step === this.config.onRaise.length;
       this.onDisk = isWhole ? { standing, holds: holdsOf(kept.progress?.holds) } : undefined;
       const saved = isUntouched ? undefined : { ...kept, isKeptActive: (isWhole && isRestless) || undefined };
@@ -262,7 +265,7 @@ export class Alarm {
 
   /** It chatters, and its steps do the same each time and no harm if they run once more. */
   private get isRestless(): boolean {
-    if (this.chatterRaises <= RATION.most) return false;
+    if (this.chatter.isCalm || this.chatter.raises <= RATION.most) return false;
     const steps = [...this.config.onRaise, ...this.config.onClear];
     const isPulse = ({ point }: { point: string }) => this.engine.plant.find(point)?.write?.pulseMs !== undefined;
     return steps.every(({ waits, reads, sets = [] }) => !waits && (sets.length === 0 || !reads) && !sets.some(isPulse));
@@ -270,8 +273,8 @@ export class Alarm {
 
   private saveAsItIs(): void {
     this.calm.cancel();
-    const wasRestless = this.chatterRaises > RATION.most;
-    this.chatterRaises = 0;
+    const wasRestless = this.isRestless;
+    this.chatter.isCalm = true;
     if (wasRestless) this.save();
   }
 
@@ -406,7 +409,9 @@ export class Alarm {
     const { name } = this.config;
     if (isActive(this.state)) {
       this.panel.folding.raised(name);
-      this.chatterRaises = this.panel.folding.isChattering(name) ? this.chatterRaises + 1 : 0;
+      const atMs = this.services.clock.monotonic();
+      const raises = atMs - this.chatter.atMs < RESTED_MS ? this.chatter.raises + 1 : 1;
+      if (this.panel.folding.isChattering(name)) this.chatter = { raises, atMs, isCalm: false };
       this.emit(this.raisedNotice());
       this.response.raise(this.panel.nextOrder());
       return;
