@@ -16,7 +16,7 @@ export type BusTransaction<T> = (client: Client, rested: () => Promise<void>) =>
 
 /** Its unit fell silent while the request waited for the line. */
 const FELL_SILENT = Symbol("fell silent");
-/** Its unit has missed another meanwhile, so it goes behind the polls that sat through that. */
+/** Its unit has missed another meanwhile, so it goes behind the polls that sat through that. Only once, or missed writes would starve it. */
 const HAS_MISSED = Symbol("has missed");
 
 /** The units behind one address: one request in flight, the most urgent first, and no dead unit starving the rest. */
@@ -68,18 +68,25 @@ export class Bus {
     return closed;
   }
 
-  private enqueue<T>(target: Target, request: Request, job: BusTransaction<T>, tryUrgency?: number): Promise<T> {
+  private enqueue<T>(
+    target: Target,
+    request: Request,
+    job: BusTransaction<T>,
+    tryUrgency?: number,
+    hasGivenWay = false,
+  ): Promise<T> {
     const { timeoutMs, connectDelayMs } = target;
     const urgency = tryUrgency ?? request.urgency;
     const turn = { urgency, routine: isRoutine(request.urgency), timeoutMs, connectDelayMs, signal: request.signal };
     const missBefore = this.lastMisses.get(target.unit);
     const take = async () => {
       if (tryUrgency === undefined && this.budget.holds(target.unit, request)) throw FELL_SILENT;
-      if (urgency === URGENCY.poll && this.lastMisses.get(target.unit) !== missBefore) throw HAS_MISSED;
+      const hasMissed = this.lastMisses.get(target.unit) !== missBefore;
+      if (urgency === URGENCY.poll && hasMissed && !hasGivenWay) throw HAS_MISSED;
       return await this.run(target, request, job);
     };
     return this.line.use(turn, take).catch((error) => {
-      if (error === HAS_MISSED) return this.enqueue(target, request, job, tryUrgency);
+      if (error === HAS_MISSED) return this.enqueue(target, request, job, tryUrgency, true);
       if (error === FELL_SILENT) return this.use(target, request, job);
       throw error;
     });
