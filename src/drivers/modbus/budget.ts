@@ -110,10 +110,15 @@ export class SilenceBudget {
 
   constructor(private readonly clock: Clock) {}
 
+  /** Whether the line has several units. */
+  get isShared(): boolean {
+    return this.accounts.size > 1;
+  }
+
   /** Whether the request must go through `hold`. A unit that has the line to itself never does. */
   holds(unit: number, { subject, urgency }: Request): boolean {
     const account = this.accountOf(unit);
-    if (this.accounts.size === 1 || this.isClosed) return false;
+    if (!this.isShared || this.isClosed) return false;
     // Polls overtake nobody, so one that is a retry can wait on the line like any other.
     if (urgency === URGENCY.poll && this.hasRetry(account) && this.isNoisy) return false;
     return this.isDoubtful(account, subject);

@@ -16,7 +16,7 @@ export type BusTransaction<T> = (client: Client, rested: () => Promise<void>) =>
 
 /** Its unit fell silent while the request waited for the line. */
 const FELL_SILENT = Symbol("fell silent");
-/** Its unit has missed another meanwhile, so it goes behind the polls that sat through that. Only once, or missed writes would starve it. */
+/** Its unit has missed another meanwhile, so it goes behind other units' polls that sat through that. */
 const HAS_MISSED = Symbol("has missed");
 
 /** The units behind one address: one request in flight, the most urgent first, and no dead unit starving the rest. */
@@ -68,13 +68,7 @@ export class Bus {
     return closed;
   }
 
-  private enqueue<T>(
-    target: Target,
-    request: Request,
-    job: BusTransaction<T>,
-    tryUrgency?: number,
-    hasGivenWay = false,
-  ): Promise<T> {
+  private enqueue<T>(target: Target, request: Request, job: BusTransaction<T>, tryUrgency?: number): Promise<T> {
     const { timeoutMs, connectDelayMs } = target;
     const urgency = tryUrgency ?? request.urgency;
     const turn = { urgency, routine: isRoutine(request.urgency), timeoutMs, connectDelayMs, signal: request.signal };
@@ -82,11 +76,11 @@ export class Bus {
     const take = async () => {
       if (tryUrgency === undefined && this.budget.holds(target.unit, request)) throw FELL_SILENT;
       const hasMissed = this.lastMisses.get(target.unit) !== missBefore;
-      if (urgency === URGENCY.poll && hasMissed && !hasGivenWay) throw HAS_MISSED;
+      if (urgency === URGENCY.poll && hasMissed && this.budget.isShared) throw HAS_MISSED;
       return await this.run(target, request, job);
     };
     return this.line.use(turn, take).catch((error) => {
-      if (error === HAS_MISSED) return this.enqueue(target, request, job, tryUrgency, true);
+      if (error === HAS_MISSED) return this.enqueue(target, request, job, tryUrgency);
       if (error === FELL_SILENT) return this.use(target, request, job);
       throw error;
     });
