@@ -38,8 +38,8 @@ export const FAULTS: Record<string, [file: string, right: string, wrong: string]
   "a change in manual isn't told": ["safety/manual.ts", "this.disturbed.has(point) ||", "true ||"],
   "a rename drops manual": ["runtime/renames.ts", "carry(config.points, lockouts, MANUAL_PREFIX);", ""],
   "a config may orphan a lock-out": ["runtime/lockouts.ts", '!known.has(name) && !name.includes(":")', "false"],
-  "a latch goes with state.db": ["automation/alarms/alarm.ts", "latch !== undefined;", "flags?.latched === true;"],
-  "a restart drops an escalation": ["automation/alarms/alarm.ts", "kept.escalations[at] ?? {", "{"],
+  "a latch goes with state.db": ["automation/alarms/record.ts", "latch !== undefined;", "flags?.latched === true;"],
+  "a restart drops an escalation": ["automation/alarms/record.ts", "kept.escalations[at] ?? {", "{"],
   "bad data restarts a delay": ["automation/alarms/state.ts", "(state.pausedWithMs ?? delayMs)", "delayMs"],
   "a job's end is told before it is kept": [
     "tasks/tasks.ts",

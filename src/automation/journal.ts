@@ -12,9 +12,9 @@ import type { Store } from "../store/store.ts";
 import type { Alarms } from "./alarms/alarms.ts";
 
 const MAX_ROWS = 50_000;
-const MAX_TOLD = 6;
-
 const PRUNE_EVERY = 1000;
+/** How many alarms a reply in words names. */
+const MAX_NAMED = 6;
 
 /** A job that timed out may have landed, so what reaches up to the table's last row is left out. */
 const ADD = `INSERT INTO alarm_log (time, alarm, event) SELECT value ->> 0, value ->> 1, value ->> 2 FROM json_each(?1)
@@ -132,7 +132,7 @@ export function journalTool(journal: Journal, alarms: Alarms, timezone: string |
       );
       const at = (wallMs: number) => localStamp(wallMs, timezone);
       const lines = found
-        .slice(0, MAX_TOLD)
+        .slice(0, MAX_NAMED)
         .map(({ alarm, times, lastMs, activeMs }) =>
           say.occurrences(alarm, times, at(lastMs), say.duration(activeMs / 1000)),
         );

@@ -38,6 +38,15 @@ export function insertOf(event: StoredEvent): Statement {
 /** These come as often as automation acts. */
 const OF_OUTPUTS: readonly Notice["event"][] = ["output.set", "output.shadowed", "output.failed", "interlock.tripped"];
 
+/** Whose ration an event comes out of, and among which events it keeps its order. Undefined if it is always stored. */
+function rationOf({ event, quiet, alarm, point }: Notice): { subject: string; source: string } | undefined {
+  const isOfNoisyAlarm = alarm !== undefined && (quiet === "chatter" || quiet === "shelved");
+  const isState = event === "alarm.raised" || event === "alarm.cleared";
+  if (isOfNoisyAlarm && isState) return { subject: `alarm ${alarm}`, source: "state" };
+  if (isOfNoisyAlarm) return { subject: `${event} ${alarm}`, source: event };
+  return OF_OUTPUTS.includes(event) ? { subject: `point ${point}`, source: event } : undefined;
+}
+
 export interface OutboxParts {
   store: Store;
   saved: Saved;
@@ -85,18 +94,12 @@ export class Outbox {
 
   /** Gives false if it is held back, as one of a great many from its source. */
   add(notice: Notice): boolean {
-    const { event, quiet, alarm, point } = notice;
     const wallMs = this.services.clock.now();
-    const isOfAlarm = quiet === "chatter" || quiet === "shelved";
-    const isState = event === "alarm.raised" || event === "alarm.cleared";
-    const ofAlarm = alarm && `${isState || !isOfAlarm ? "alarm" : event} ${alarm}`;
-    if (isOfAlarm || OF_OUTPUTS.includes(event)) {
-      const subject = (isOfAlarm && ofAlarm) || `point ${point}`;
-      if (!this.routine.admit(subject, isState ? "state" : event, { notice, wallMs })) return false;
-    } else {
-      if (ofAlarm) this.routine.release(ofAlarm);
-      if (point) this.routine.release(`point ${point}`);
-    }
+    const ration = rationOf(notice);
+    if (ration && !this.routine.admit(ration.subject, ration.source, { notice, wallMs })) return false;
+    // What was held back of its alarm or its point happened first.
+    if (!ration && notice.alarm) this.routine.release(`alarm ${notice.alarm}`);
+    if (!ration && notice.point) this.routine.release(`point ${notice.point}`);
     this.keep(notice, wallMs);
     return true;
   }

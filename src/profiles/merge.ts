@@ -2,7 +2,7 @@
 
 import type { Database } from "bun:sqlite";
 import * as z from "zod";
-import { ALARM_PREFIX, lockedAlarm } from "../automation/alarms/alarm.ts";
+import { ALARM_PREFIX, lockedAlarm } from "../automation/alarms/record.ts";
 import { lockedRule } from "../automation/rules/rules.ts";
 import { isoTime } from "../base/clock.ts";
 import { Failure, orNothing } from "../base/errors.ts";

@@ -1,6 +1,6 @@
 // Manual, latches, `disable` and halts keep machines still while someone works on them. Their owners keep them in one file.
 import * as z from "zod";
-import { ALARM_PREFIX, lockedAlarm } from "../automation/alarms/alarm.ts";
+import { ALARM_PREFIX, lockedAlarm } from "../automation/alarms/record.ts";
 import { holds } from "../automation/alarms/response.ts";
 import { lockedRule, RULE_PREFIX } from "../automation/rules/rules.ts";
 import { Failure } from "../base/errors.ts";

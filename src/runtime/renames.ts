@@ -1,6 +1,6 @@
 // `was: OLD_NAME`, and what a change of config would do to setpoints without it.
 
-import { ALARM_PREFIX } from "../automation/alarms/alarm.ts";
+import { ALARM_PREFIX } from "../automation/alarms/record.ts";
 import { GROUP_PREFIX } from "../automation/rules/group.ts";
 import { LOOP_PREFIX } from "../automation/rules/loop.ts";
 import { RULE_PREFIX } from "../automation/rules/rules.ts";

@@ -36,7 +36,7 @@ export interface Claim {
   /** After a crash its owner would work the value out again, so nothing of it need reach the disk at once. */
   isRestated?: boolean;
   /** It is one of a loop's many values. The audit has the first of a run of them, and the history has the rest. */
-  isRoutine?: boolean;
+  isLoopStep?: boolean;
   because(): string;
 }
 

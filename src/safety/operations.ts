@@ -157,7 +157,7 @@ export const safetyCommands = [
     },
     returns: "The latest [records](safety.md#audit), or those after an id, oldest first",
     print: (records, paint) =>
-      listing("Nothing is recorded yet.", ["TIME", "WHO", "WHAT", "STATUS", ""], paint, records, auditRow),
+      listing("There are no such records.", ["TIME", "WHO", "WHAT", "STATUS", ""], paint, records, auditRow),
   }),
   command({
     name: "audit-verify",

@@ -236,7 +236,7 @@ export class Reconciler {
     const winner = claims.winner(point.name);
     if (winner === old) return winner;
     this.target = winner;
-    this.isRunRecorded &&= winner?.isRoutine === true;
+    this.isRunRecorded &&= winner?.isLoopStep === true;
     this.auditRelease();
     const known = claims.known(point.name);
     if (winner && known && isMetBy(known, winner)) claims.arrived(point.name, winner);
@@ -358,7 +358,7 @@ export class Reconciler {
     const untilMs = unconfirmed?.untilMs ?? this.services.clock.monotonic() + RETURN_MS;
     this.unconfirmed = mayBeLost ? { claim, untilMs } : undefined;
     this.recorded = ["interlock", "sequence", "rule"].includes(claim.level) ? claim : undefined;
-    this.isRunRecorded = claim.isRoutine === true && this.target?.isRoutine === true;
+    this.isRunRecorded = claim.isLoopStep === true && this.target?.isLoopStep === true;
     this.failures = 0;
     this.retry = this.reportedCode = undefined;
     this.parts.claims.arrived(this.point.name, claim);

@@ -1,6 +1,6 @@
 import { createServer, type Socket } from "node:net";
-import { EXCEPTION, packBits, READ_TABLES } from "../channels/modbus/register-map.ts";
-import type { Table } from "../drivers/modbus/layout.ts";
+import { EXCEPTION, writtenIn } from "../channels/modbus/register-map.ts";
+import { pack, type Table, tableReadBy } from "../drivers/modbus/layout.ts";
 
 /** A device's memory. Bits are 0 and 1, and an address that isn't in a table doesn't exist. */
 export type Registers = Record<Table, Map<number, number>>;
@@ -16,23 +16,18 @@ export function answerPdu(registers: Registers, pdu: Buffer): Buffer {
   const address = pdu.readUInt16BE(1);
   const operand = pdu.readUInt16BE(3);
 
-  const table = READ_TABLES[code];
+  const table = tableReadBy(code);
   if (table) {
     if (operand < 1 || operand > (code <= 2 ? 2000 : 125)) return refuse(EXCEPTION.value);
     const values = Array.from({ length: operand }, (_, index) => registers[table].get(address + index) ?? -1);
     if (values.includes(-1)) return refuse(EXCEPTION.address);
-    const data = code <= 2 ? packBits(values) : values.flatMap((value) => [value >> 8, value & 0xff]);
-    return Buffer.from([code, data.length, ...data]);
+    return Buffer.concat([Buffer.of(code), pack(table, values)]);
   }
 
   if (![5, 6, 15, 16].includes(code)) return refuse(EXCEPTION.function);
-  const isCoil = code === 5 || code === 15;
-  if (code > 6 && pdu.length !== 6 + (isCoil ? Math.ceil(operand / 8) : operand * 2)) return refuse(EXCEPTION.value);
-  const target = isCoil ? registers.coil : registers.holding;
-  const nth = (index: number) =>
-    isCoil ? (pdu.readUInt8(6 + (index >> 3)) >> (index & 7)) & 1 : pdu.readUInt16BE(6 + index * 2);
-  const single = isCoil ? Number(operand === 0xff00) : operand;
-  const values = code > 6 ? Array.from({ length: operand }, (_, index) => nth(index)) : [single];
+  const values = writtenIn(pdu);
+  if (!values) return refuse(EXCEPTION.value);
+  const target = code === 5 || code === 15 ? registers.coil : registers.holding;
   if (values.some((_, index) => !target.has(address + index))) return refuse(EXCEPTION.address);
   for (const [index, value] of values.entries()) target.set(address + index, value);
   return pdu.subarray(0, 5);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isClockSet } from "../base/calendar.ts";
+import { HOUR_MS, isClockSet, WEEK_MS } from "../base/calendar.ts";
 import { type Cancel, every, isoTime } from "../base/clock.ts";
 import type { Services } from "../base/services.ts";
 import type { Saved } from "./saved.ts";
@@ -7,11 +7,11 @@ import type { Store } from "./store.ts";
 
 export const CLOCK_KEY = "clock";
 const LOOK_EVERY_MS = 5000;
-const SAVE_EVERY_MS = 3_600_000;
+const SAVE_EVERY_MS = HOUR_MS;
 /** Less than this is drift. */
 const LEAST_JUMP_MS = 60_000;
 /** At a start, a jump can't be told from time spent switched off. Less than this is taken for that, and nobody is told. */
-const LEAST_TOLD_AT_START_MS = 7 * 86_400_000;
+const LEAST_TOLD_AT_START_MS = WEEK_MS;
 const MAX_SKIPS = 100;
 
 /** A stretch that the wall clock passed over while the daemon wasn't counting. */

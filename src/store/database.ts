@@ -1,4 +1,4 @@
-import { constants, Database } from "bun:sqlite";
+import { constants, Database, type Statement as Prepared } from "bun:sqlite";
 import { closeSync, existsSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { Failure, systemCode } from "../base/errors.ts";
@@ -71,9 +71,15 @@ export function refuseNewer(path: string, schema: Schema): void {
 
 /** In one transaction. */
 export function runAll(open: Database, statements: readonly Statement[]): Outcome {
+  // `query` keeps 20 statements. Each that it drops holds memory, unknown to the collector, until a collection comes.
+  using finalizer = new DisposableStack();
+  const prepared = new Map<string, Prepared>();
+  const run = ([sql, ...values]: Statement) =>
+    prepared.getOrInsertComputed(sql, () => finalizer.use(open.prepare(sql))).all(...values);
   const changes = () => open.query<{ total: number }, []>("SELECT total_changes() AS total").get()?.total;
   const before = changes();
-  const results = open.transaction(() => statements.map(([sql, ...values]) => open.query(sql).all(...values)))();
+  const results = open.transaction(() => statements.map(run))();
+
   return { rows: results.at(-1) ?? [], changed: changes() !== before };
 }
 

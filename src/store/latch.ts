@@ -38,8 +38,11 @@ export function latchText(entries: Entries): string {
 }
 
 /** Durable on return. The file always has room for twice as much. */
-export function writeLatch(path: string, entries: Entries, disk: Disk, roomBytes = LEAST_ROOM_BYTES): Promise<void> {
-  const text = latchText(entries);
+export function writeLatch(path: string, entries: Entries, disk: Disk, roomBytes?: number): Promise<void> {
+  return writeText(path, latchText(entries), disk, roomBytes);
+}
+
+function writeText(path: string, text: string, disk: Disk, roomBytes = LEAST_ROOM_BYTES): Promise<void> {
   return disk.overwrite(path, text, Math.max(roomBytes, 2 * Buffer.byteLength(text)));
 }
 
@@ -81,14 +84,13 @@ export class Latch extends WriteBehind {
   }
 
   protected async writeOut(): Promise<void> {
-    const { entries } = this;
-    const text = latchText(entries);
+    const text = latchText(this.entries);
     if (text === this.onDisk) return;
     this.onDisk = undefined;
     const { rewrites } = this;
     await this.awaitFirst();
     try {
-      await writeLatch(this.path, entries, this.disk, this.roomBytes);
+      await writeText(this.path, text, this.disk, this.roomBytes);
       if (rewrites === this.rewrites) this.onDisk = text;
     } catch (error) {
       throw error instanceof PhrasedError ? new Error(error.phrase(this.services.say)) : error;

@@ -22,7 +22,7 @@ test("the binary runs alone from any folder, and takes no .env or bunfig.toml fr
   writeFileSync(home.config, "");
   expect(await run(["--home", home.folder, "audit"], options)).toEqual({
     status: 0,
-    stdout: "Nothing is recorded yet.\n",
+    stdout: "There are no such records.\n",
     stderr: "",
   });
 });

@@ -1,23 +1,21 @@
-import * as z from "zod";
 import { type Cancel, isoTime, Wakeup } from "../../base/clock.ts";
-import { RATION } from "../../base/damper.ts";
 import type { Emitter, Notice } from "../../base/events.ts";
 import type { Services } from "../../base/services.ts";
 import { adjustable, readSetting } from "../../conditions/expression.ts";
 import type { Quality } from "../../plant/point.ts";
-import { leftOf, type SavedTimer, savedSpan, spanOf } from "../../store/saved.ts";
+import { type SavedTimer, spanOf } from "../../store/saved.ts";
 import type { Engine } from "../engine.ts";
-import { notifiersOf, setsOf } from "../steps/step.ts";
+import { notifiersOf } from "../steps/step.ts";
 import type { AlarmConfig } from "./config.ts";
 import type { Folding } from "./folding.ts";
-import { holds, type Progress, progress, Response } from "./response.ts";
+import { AlarmRecord, type Restored } from "./record.ts";
+import { Response } from "./response.ts";
 import {
   type AlarmInput,
   type AlarmState,
   type Behaviour,
   dueAtMs,
   isActive,
-  NORMAL,
   nameOf,
   nextState,
   withDelays,
@@ -54,31 +52,9 @@ export interface AlarmDetails {
   limit: { kind: "above" | "below"; value: number } | null;
 }
 
-export const ALARM_PREFIX = "alarm:";
 const MAX_READINGS_TOLD = 3;
-const CALM_MS = 60_000;
-/** Chatter often comes in bursts. Only a rest this long starts its count anew. */
-const RESTED_MS = 10 * 60_000;
 /** An alarm that its own steps flip would spin. After this many flips, each this close, it waits before it clears. */
 const SPIN = { flips: 20, withinMs: 20, restMs: 1000 };
-
-const savedAlarm = z.object({
-  flags: z.object({ abnormal: z.boolean(), latched: z.boolean(), unacknowledged: z.boolean(), disabled: z.boolean() }),
-  escalated: z.number(),
-  shelf: savedSpan.optional(),
-  sinceWallMs: z.number().optional(),
-  progress: progress.optional(),
-  /** It was chattering, so `sinceWallMs` is that of an earlier raise. */
-  isKeptActive: z.boolean().optional(),
-  /** Of one of the runtime's own. */
-  message: z.string().optional(),
-});
-/** What must outlast `state.db`. `latch` has the holds of one that is latched, and `sinceWallMs` says of which raise. */
-export const lockedAlarm = z.object({
-  disabled: z.boolean().optional(),
-  latch: holds.optional(),
-  sinceWallMs: z.number().optional(),
-});
 
 export interface Annunciator {
   folding: Folding;
@@ -90,25 +66,20 @@ export interface Annunciator {
 
 /** One alarm on the reflex path: each sample goes through the state machine, and a raise goes straight to the gate. */
 export class Alarm {
-  state: AlarmState = NORMAL;
+  state: AlarmState;
   /** Its data has had a first poll. */
   isJudged = false;
   /** Since when it has had no data to judge, on the monotonic clock. */
   blindSinceMs: number | undefined;
   readonly response: Response;
+  readonly record: AlarmRecord;
   private sinceWallMs: number | undefined;
   private shelf: SavedTimer | undefined;
-  /** What the lock-outs have beyond `state.db`: the raise of a latch, or the `disable` of an active alarm. */
-  private unannounced: "raise" | "clear" | undefined;
+  private unannounced: Restored["unannounced"];
   private unwatch: Cancel = () => {};
   private readonly timer: Wakeup;
   /** The config's, with the delays as they were last read. */
   private behaviour: Behaviour;
-  /** Its raises that were chatter, and when the last one was. */
-  private chatter = { raises: 0, atMs: -Infinity, isCalm: true };
-  /** What is on disk, if that is a raise whose steps are done. */
-  private onDisk: { standing: string; holds: string[] } | undefined;
-  private readonly calm: Wakeup;
   private spin = { flips: 0, atMs: -Infinity };
   /** How many judgements in a row have thrown. */
   failedJudgements = 0;
@@ -126,8 +97,14 @@ export class Alarm {
       this.judge();
       this.schedule();
     });
-    this.calm = new Wakeup(services.clock, () => this.saveAsItIs());
-    this.restore();
+    this.record = new AlarmRecord(this, engine, services.clock);
+    const restored = this.record.read(panel.nextOrder);
+    this.state = restored.state;
+    this.sinceWallMs = restored.sinceWallMs;
+    this.shelf = restored.shelf;
+    this.unannounced = restored.unannounced;
+    config.message = restored.message ?? config.message;
+    if (restored.progress) this.response.restore(restored.progress);
   }
 
   /** Also after its config has changed. */
@@ -159,15 +136,14 @@ export class Alarm {
     this.unwatch();
     this.timer.cancel();
     this.response.halt();
-    this.saveAsItIs();
+    this.record.settle();
   }
 
   /** It is gone from the config. */
   remove(): void {
     this.stop();
     this.response.end();
-    this.engine.saved.set(ALARM_PREFIX + this.config.name, undefined);
-    this.engine.lockouts.set(ALARM_PREFIX + this.config.name, undefined);
+    this.record.remove();
   }
 
   /** A step's write can change its own data before the raise is over, so such a judgement waits its turn. */
@@ -202,80 +178,9 @@ export class Alarm {
   }
 
   save(): void {
-    const { abnormal, latched, unacknowledged, disabled, escalated, shelvedUntilMs } = this.state;
-    const { sinceWallMs, response } = this;
-    const shelf = shelvedUntilMs === undefined ? undefined : this.shelf;
-    const isUntouched = sinceWallMs === undefined && !disabled && !shelf;
-    const kept = {
-      flags: { abnormal, latched, unacknowledged, disabled },
-      escalated,
-      shelf,
-      sinceWallMs,
-      progress: structuredClone(response.progress),
-      message: this.config.name.includes(":") ? this.config.message : undefined,
-    };
-    const key = ALARM_PREFIX + this.config.name;
-    const latch = latched ? (kept.progress?.holds ?? []) : undefined;
-    const lockout = latched || disabled ? { disabled, latch, sinceWallMs } : undefined;
-    this.engine.lockouts.set(key, lockout);
-    const { isRestless } = this;
-    const standing = JSON.stringify([
-      latched,
-      unacknowledged,
-      disabled,
-      escalated,
-      shelf,
-      isRestless,
-      this.config.outline.print,
-    ]);
-    const holdsOf = (holds: Progress["holds"] = []) => holds.map((hold) => JSON.stringify(hold));
-    const isCovered =
-      standing === this.onDisk?.standing &&
-      holdsOf(kept.progress?.holds).every((hold) => this.onDisk?.holds.includes(hold));
-    if (isRestless) this.calm.set(this.services.clock.monotonic() + CALM_MS);
-    if (!(this.isKeptActive && isCovered)) {
-      const isWhole = abnormal && kept.progress?.step === this.config.onRaise.length;
-      this.onDisk = isWhole ? { standing, holds: holdsOf(kept.progress?.holds) } : undefined;
-      const saved = isUntouched ? undefined : { ...kept, isKeptActive: (isWhole && isRestless) || undefined };
-      // While it is latched, its cause may come and go with no effect.
-      const before = latched ? this.engine.saved.get(key, savedAlarm) : undefined;
-      const isSameLatch =
-        before &&
-        Bun.deepEquals({ ...before, flags: { ...before.flags, abnormal } }, saved) &&
-        before.flags.abnormal !== abnormal;
-      this.engine.saved[isSameLatch ? "setSoon" : "set"](key, saved);
-    }
+    const { state, sinceWallMs, shelf } = this;
+    this.record.write({ state, sinceWallMs, shelf, progress: this.response.progress });
     this.panel.changed.emit(this.config.name);
-  }
-
-  /**
-   * One that goes on chattering stays on disk as raised, with its steps done, until it is calm. Whatever it was at a
-   * crash, the next start then holds its outputs or runs `on_clear`.
-   */
-  get isKeptActive(): boolean {
-    return this.onDisk !== undefined && this.isRestless;
-  }
-
-  /** Someone else has written this point. A start must not run `on_clear` over that. */
-  noteWrite(point: string): void {
-    if (!this.isKeptActive || !setsOf(this.config.onClear).some((set) => set.point === point)) return;
-    this.onDisk = undefined;
-    this.save();
-  }
-
-  /** It chatters, and its steps do the same each time and no harm if they run once more. */
-  private get isRestless(): boolean {
-    if (this.chatter.isCalm || this.chatter.raises <= RATION.most) return false;
-    const steps = [...this.config.onRaise, ...this.config.onClear];
-    const isPulse = ({ point }: { point: string }) => this.engine.plant.find(point)?.write?.pulseMs !== undefined;
-    return steps.every(({ waits, reads, sets = [] }) => !waits && (sets.length === 0 || !reads) && !sets.some(isPulse));
-  }
-
-  private saveAsItIs(): void {
-    this.calm.cancel();
-    const wasRestless = this.isRestless;
-    this.chatter.isCalm = true;
-    if (wasRestless) this.save();
   }
 
   /** Of its raise, or of that level of escalation. */
@@ -409,9 +314,7 @@ export class Alarm {
     const { name } = this.config;
     if (isActive(this.state)) {
       this.panel.folding.raised(name);
-      const atMs = this.services.clock.monotonic();
-      const raises = atMs - this.chatter.atMs < RESTED_MS ? this.chatter.raises + 1 : 1;
-      if (this.panel.folding.isChattering(name)) this.chatter = { raises, atMs, isCalm: false };
+      this.record.noteRaise(this.panel.folding.isChattering(name));
       this.emit(this.raisedNotice());
       this.response.raise(this.panel.nextOrder());
       return;
@@ -492,55 +395,5 @@ export class Alarm {
   /** A delay ends on time, even when that falls between two polls. */
   private schedule(): void {
     this.timer.set(dueAtMs(this.behaviour, this.state));
-  }
-
-  /** The lock-outs say whether it is latched or disabled, whatever has become of `state.db`. */
-  private restore(): void {
-    const { clock } = this.services;
-    const { saved, lockouts } = this.engine;
-    const key = ALARM_PREFIX + this.config.name;
-    const { disabled = false, latch, sinceWallMs: latchedMs } = lockouts.get(key, lockedAlarm) ?? {};
-    const before = saved.get(key, savedAlarm);
-    const { flags, escalated = 0, shelf, message, progress: stored } = before ?? {};
-    const sinceWallMs = before?.isKeptActive && !latch ? clock.now() : before?.sinceWallMs;
-    const latched = latch !== undefined;
-    const isOfAnotherRaise = latched && (latchedMs ?? sinceWallMs) !== sinceWallMs;
-    const progress = isOfAnotherRaise ? undefined : stored;
-    this.sinceWallMs = sinceWallMs;
-    this.shelf = shelf;
-    this.config.message = message ?? this.config.message;
-    this.state = {
-      ...NORMAL,
-      ...flags,
-      // One whose reset was saved only among the lock-outs still has to clear.
-      abnormal: !disabled && Boolean(flags?.abnormal || (progress && !latched)),
-      disabled,
-      latched,
-      escalated,
-      raisedAtMs: clock.monotonic() - Math.max(0, clock.now() - (sinceWallMs ?? 0)),
-      shelvedUntilMs: shelf && clock.monotonic() + leftOf(shelf, clock.now()),
-    };
-    if (!isActive(this.state)) {
-      if (disabled && stored) this.unannounced = "clear";
-      return;
-    }
-    if (latched && !progress) {
-      this.unannounced = "raise";
-      this.sinceWallMs = clock.now();
-      this.state = { ...this.state, unacknowledged: true, escalated: 0, raisedAtMs: clock.monotonic() };
-    }
-    const fresh = (): Progress => ({
-      order: this.panel.nextOrder(),
-      holds: [],
-      step: 0,
-      outline: this.config.outline,
-      escalations: [],
-    });
-    const kept = progress ?? fresh();
-    // A level with no place on record counts as over.
-    const escalations = this.config.escalations
-      .slice(0, this.state.escalated)
-      .map(({ steps, outline }, at) => kept.escalations[at] ?? { step: steps.length, outline });
-    this.response.restore({ ...kept, escalations, holds: latch ?? progress?.holds ?? [] });
   }
 }

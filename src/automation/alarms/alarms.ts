@@ -4,10 +4,11 @@ import type { Services } from "../../base/services.ts";
 import { clip, nearest } from "../../base/text.ts";
 import { inputsOf } from "../../conditions/expression.ts";
 import type { Engine } from "../engine.ts";
-import { ALARM_PREFIX, Alarm, type AlarmView } from "./alarm.ts";
+import { Alarm, type AlarmView } from "./alarm.ts";
 import type { AlarmConfig } from "./config.ts";
 import { Folding } from "./folding.ts";
 import { outlineOf } from "./outline.ts";
+import { ALARM_PREFIX } from "./record.ts";
 import { isActive, nameOf } from "./state.ts";
 
 /** The runtime's own alarms have a colon in their name, as no configured one can. */
@@ -91,7 +92,7 @@ export class Alarms {
 
   /** A person, a task or a rule's step has written this point. */
   noteWrite(point: string): void {
-    for (const alarm of this.configured.values()) alarm.noteWrite(point);
+    for (const { record } of this.configured.values()) record.noteWrite(point);
   }
 
   cancelClearing(): void {

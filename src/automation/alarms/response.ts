@@ -34,8 +34,8 @@ export interface OwningAlarm {
   emit(notice: Notice): void;
   noticeOf(list: number): Notice;
   save(): void;
-  /** A start would run its `on_clear` anyway. */
-  readonly isKeptActive: boolean;
+  /** With `isKeptActive`, a start would run its `on_clear` anyway. */
+  readonly record: { readonly isKeptActive: boolean };
 }
 
 /** Runs one alarm's steps, and states the claims that they make. List 0 is `on_raise`, and each escalation comes after. */
@@ -341,7 +341,7 @@ export class Response {
       value,
       ground: "automation",
       because,
-      isRestated: this.alarm.isKeptActive,
+      isRestated: this.alarm.record.isKeptActive,
     });
   }
 
@@ -382,7 +382,7 @@ export class Response {
       claims.set(point, {
         ...claim,
         value,
-        isRestated: this.alarm.isKeptActive,
+        isRestated: this.alarm.record.isKeptActive,
         severity: SEVERITIES.indexOf(severity),
         order: progress?.order,
       });

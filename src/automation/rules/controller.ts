@@ -7,7 +7,7 @@ export interface Decision {
   /** When to decide again with no new sample, on the monotonic clock. */
   dueMs?: number;
   /** Its writes are history, and the audit has only the first of a run of them. */
-  isRoutine?: boolean;
+  isLoopStep?: boolean;
 }
 
 export interface Controller {

@@ -77,7 +77,7 @@ export class Loop implements Controller {
       this.save(pid.output, nowMs);
     }
     this.wanted = pulses ? pulses.isOn : this.valueFor(point, pid.output, present, tuning);
-    return { values: [this.wanted], dueMs: Math.min(run.steppedAtMs + goal.everyMs, pulseDueMs), isRoutine: true };
+    return { values: [this.wanted], dueMs: Math.min(run.steppedAtMs + goal.everyMs, pulseDueMs), isLoopStep: true };
   }
 
   rest(): void {

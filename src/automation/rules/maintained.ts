@@ -131,11 +131,11 @@ export class MaintainedRule {
     }
   }
 
-  private claimAll({ values, dueMs = Infinity, isRoutine }: Decision): void {
+  private claimAll({ values, dueMs = Infinity, isLoopStep }: Decision): void {
     const { points } = this.config;
     this.wakeup.set(Math.min(dueMs, this.enabled.dueMs ?? Infinity));
     // A claim that makes it loop or fight stops the rule.
-    for (let at = 0; at < points.length && this.controller; at++) this.claim(points[at] ?? "", values[at], isRoutine);
+    for (let at = 0; at < points.length && this.controller; at++) this.claim(points[at] ?? "", values[at], isLoopStep);
   }
 
   private decide(controller: Controller): Decision {
@@ -168,7 +168,7 @@ export class MaintainedRule {
     return null;
   }
 
-  private claim(point: string, value: Value | undefined, isRoutine: boolean | undefined): void {
+  private claim(point: string, value: Value | undefined, isLoopStep: boolean | undefined): void {
     const { claims } = this.engine;
     const { name: owner } = this.config;
     const ground = this.problem ? "bad_data" : "automation";
@@ -177,9 +177,9 @@ export class MaintainedRule {
       return;
     }
     const standing = claims.settled(point, "rule");
-    if (standing?.value === value && standing.ground === ground && standing.isRoutine === isRoutine) return;
+    if (standing?.value === value && standing.ground === ground && standing.isLoopStep === isLoopStep) return;
     // A loop's output is meant to come back to it.
-    const chain = isRoutine ? [owner] : this.loopGuard.chainOf(owner);
+    const chain = isLoopStep ? [owner] : this.loopGuard.chainOf(owner);
     if (!this.loopGuard.allows(chain, point, value)) return;
     this.lastRunWallMs = this.services.clock.now();
     claims.set(point, {
@@ -188,7 +188,7 @@ export class MaintainedRule {
       channel: "rule",
       value,
       ground,
-      isRoutine,
+      isLoopStep,
       isRestated: this.isRestated,
       because: () => this.because(point),
     });

@@ -38,6 +38,9 @@ const NOTICE_TONES: Partial<Record<Notice["event"], Tone>> = {
   "memory.recovered": "green",
 };
 
+/** The runtime's own alarms whose cause is one of those notices. Their raise would say it a second time. */
+const TOLD_ALARMS = /^(?:disturbed:|failed:|halted:|stopped:|config:)/;
+
 /** A slash command that belongs to the console's owner, not to the runtime. */
 export interface ExtraCommand {
   operands: string;
@@ -189,9 +192,10 @@ export class Chat implements Typist {
     return slashHelp(commands, own, say, paint);
   }
 
-  private announce({ event, message, quiet }: Notice): void {
+  private announce({ event, message, quiet, alarm = "" }: Notice): void {
     if (event === "config.reloaded" && this.terminal.showBusy) void this.completion.learn(this.session);
-    const tone = quiet ? undefined : NOTICE_TONES[event];
+    const isTold = event === "alarm.raised" && TOLD_ALARMS.test(alarm);
+    const tone = quiet || isTold ? undefined : NOTICE_TONES[event];
     if (tone && !this.options.json)
       this.terminal.announce(this.options.paint(tone, `* ${printable(message)}`), event === "output.set");
   }

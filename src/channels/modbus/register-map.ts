@@ -2,11 +2,15 @@
 import { type ErrorCode, orNothing } from "../../base/errors.ts";
 import { NoValue } from "../../drivers/driver.ts";
 import {
+  COIL_ON,
   holdsBits,
   MAX_READ_REGISTERS,
   MAX_WRITE_REGISTERS,
+  pack,
   type RegisterRange,
   type Table,
+  tableReadBy,
+  unpack,
 } from "../../drivers/modbus/layout.ts";
 import type { Plant } from "../../plant/plant.ts";
 import type { Value } from "../../plant/point.ts";
@@ -15,10 +19,8 @@ import type { Served } from "./config.ts";
 
 export const EXCEPTION = { function: 1, address: 2, value: 3, failure: 4, busy: 6 };
 
-export const READ_TABLES: Record<number, Table> = { 1: "coil", 2: "discrete", 3: "holding", 4: "input" };
 const WRITE_TABLES: Record<number, Table> = { 5: "coil", 6: "holding", 15: "coil", 16: "holding" };
 const MAX_BITS = { read: 2000, written: 1968 };
-const COIL_ON = 0xff00;
 /** Any other is a failure. */
 const EXCEPTION_OF: Partial<Record<ErrorCode, number>> = {
   forbidden: EXCEPTION.function,
@@ -59,7 +61,7 @@ export class RegisterMap {
 
   /** A gap between points reads as 0, so that a client can ask for a block. */
   read(pdu: Buffer): Answer {
-    const table = READ_TABLES[pdu[0] ?? 0];
+    const table = tableReadBy(pdu[0]);
     if (!table) return EXCEPTION.function;
     if (pdu.length !== 5) return EXCEPTION.value;
     const [address, count] = [pdu.readUInt16BE(1), pdu.readUInt16BE(3)];
@@ -75,13 +77,12 @@ export class RegisterMap {
         if (place >= 0 && place < count) values[place] = (values[place] ?? 0) | register;
       }
     }
-    const data = holdsBits(table) ? packBits(values) : values.flatMap((value) => [value >> 8, value & 0xff]);
-    return Buffer.of(data.length, ...data);
+    return pack(table, values);
   }
 
   /** It succeeds only if each point has its value. Several are all checked before the first is written. */
   async write(pdu: Buffer, session: Session): Promise<Answer> {
-    const values = valuesIn(pdu);
+    const values = writtenIn(pdu);
     if (!values) return EXCEPTION.value;
     const range = { table: WRITE_TABLES[pdu[0] ?? 0] ?? "holding", address: pdu.readUInt16BE(1), count: values.length };
     const points = this.pointsIn(range);
@@ -138,21 +139,13 @@ export class RegisterMap {
   }
 }
 
-export function packBits(bits: readonly number[]): number[] {
-  const byteAt = (start: number) => bits.slice(start, start + 8).reduce((byte, bit, place) => byte | (bit << place), 0);
-  return Array.from({ length: Math.ceil(bits.length / 8) }, (_, index) => byteAt(index * 8));
-}
-
-/** Undefined if the request is malformed. */
-function valuesIn(pdu: Buffer): number[] | undefined {
+/** The values of a write. Undefined if the request is malformed. */
+export function writtenIn(pdu: Buffer): number[] | undefined {
   if (pdu.length < 5) return undefined;
   const [code, operand] = [pdu[0], pdu.readUInt16BE(3)];
   if (code === 6) return pdu.length === 5 ? [operand] : undefined;
   if (code === 5) return pdu.length === 5 && [0, COIL_ON].includes(operand) ? [Number(operand === COIL_ON)] : undefined;
   const isCoils = code === 15;
-  const bytes = isCoils ? Math.ceil(operand / 8) : operand * 2;
-  const most = isCoils ? MAX_BITS.written : MAX_WRITE_REGISTERS;
-  if (operand < 1 || operand > most || pdu[5] !== bytes || pdu.length !== 6 + bytes) return undefined;
-  const nth = (at: number) => (isCoils ? (pdu.readUInt8(6 + (at >> 3)) >> (at & 7)) & 1 : pdu.readUInt16BE(6 + at * 2));
-  return Array.from({ length: operand }, (_, at) => nth(at));
+  if (operand < 1 || operand > (isCoils ? MAX_BITS.written : MAX_WRITE_REGISTERS)) return undefined;
+  return unpack(isCoils ? "coil" : "holding", operand, pdu, 5);
 }

@@ -2,19 +2,17 @@
 import type { Failure } from "../../base/errors.ts";
 import type { Line } from "../../links/line.ts";
 import { Unanswered } from "../../links/wire.ts";
-import { holdsBits, type RegisterRange } from "./layout.ts";
+import { COIL_ON, pack, READ_FUNCTIONS, type RegisterRange, unpack } from "./layout.ts";
 import { ModbusException, type Target, type Transport } from "./transport.ts";
 
 /** Firewalls and mobile networks forget a connection after half a minute at the soonest. */
 const LONG_IDLE_MS = 25_000;
-const READS = { coil: 1, discrete: 2, holding: 3, input: 4 };
 const WRITES = { coil: { one: 5, many: 15 }, register: { one: 6, many: 16 } };
-const COIL_ON = 0xff00;
 const EXCEPTION_FLAG = 0x80;
 /** The unit, the function and two words: all of a request but for the data of a multiple write, and all of a write's reply. */
 const HEAD_BYTES = 6;
-/** In a read's reply, after the unit, the function and the count of bytes. */
-const DATA_AT = 3;
+/** In a read's reply, after the unit and the function. */
+const DATA_AT = 2;
 
 export class Client {
   constructor(
@@ -25,7 +23,7 @@ export class Client {
   /** Bits come as 0 and 1. A gateway or a firewall may have dropped a connection unannounced, so a new one gets a try. */
   async read(target: Target, span: RegisterRange): Promise<number[]> {
     const { idleMs } = this.line;
-    const request = requestOf(target.unit, READS[span.table], span.address, span.count);
+    const request = requestOf(target.unit, READ_FUNCTIONS[span.table], span.address, span.count);
     try {
       return this.valuesIn(await this.exchange(request, target), span);
     } catch (error) {
@@ -45,7 +43,7 @@ export class Client {
     const request =
       values.length === 1 && writeFunction !== "multiple"
         ? requestOf(unit, one, address, isCoil ? first && COIL_ON : first)
-        : requestOf(unit, many, address, values.length, isCoil ? bitsOf(values) : wordsOf(values));
+        : requestOf(unit, many, address, values.length, pack(table, values));
     const echo = await this.exchange(request, target);
     if (echo.length !== HEAD_BYTES) throw this.malformed(this.line.say.wrongLength);
     if (echo.readUInt16BE(2) !== address) throw this.malformed(this.line.say.wrongAddress);
@@ -64,13 +62,8 @@ export class Client {
   }
 
   private valuesIn(reply: Buffer, { table, count }: RegisterRange): number[] {
-    const areBits = holdsBits(table);
-    const bytes = areBits ? Math.ceil(count / 8) : 2 * count;
-    if (reply[2] !== bytes || reply.length !== DATA_AT + bytes) throw this.malformed(this.line.say.wrongLength);
-    const byteAt = (at: number) => reply[DATA_AT + at] ?? 0;
-    const values = new Array<number>(count);
-    for (let at = 0; at < count; at++)
-      values[at] = areBits ? (byteAt(at >> 3) >> (at & 7)) & 1 : (byteAt(2 * at) << 8) | byteAt(2 * at + 1);
+    const values = unpack(table, count, reply, DATA_AT);
+    if (!values) throw this.malformed(this.line.say.wrongLength);
     return values;
   }
 
@@ -89,17 +82,5 @@ function requestOf(unit: number, code: number, address: number, word: number, da
   head.writeUInt8(code, 1);
   head.writeUInt16BE(address, 2);
   head.writeUInt16BE(word, 4);
-  return data ? Buffer.concat([head, Buffer.of(data.length), data]) : head;
-}
-
-function bitsOf(values: readonly number[]): Buffer {
-  const bytes = Buffer.alloc(Math.ceil(values.length / 8));
-  for (const [at, value] of values.entries()) if (value) bytes[at >> 3] = bytes.readUInt8(at >> 3) | (1 << (at & 7));
-  return bytes;
-}
-
-function wordsOf(values: readonly number[]): Buffer {
-  const bytes = Buffer.alloc(2 * values.length);
-  for (const [at, value] of values.entries()) bytes.writeUInt16BE(value, 2 * at);
-  return bytes;
+  return data ? Buffer.concat([head, data]) : head;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { ConfigDocument, Path } from "../../config/document.ts";
+import type { Complain, ConfigDocument, Path } from "../../config/document.ts";
 import { text } from "../../config/fields.ts";
 import { commonPointSettings, definePoint, type FromDriver } from "../../plant/config.ts";
 import type { Point } from "../../plant/point.ts";
@@ -62,7 +62,6 @@ export const pointSettings = z.strictObject({
 });
 
 type Settings = z.output<typeof pointSettings>;
-type Complain = (key: string, message: string) => void;
 
 const LENGTHS: Record<string, [number, number]> = { bcd: [1, 3], mod10k: [2, 3] };
 /** Points that are encoded alike share a codec, which keeps a large poll in the processor's cache. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { bareHost } from "../../base/network.ts";
 import { explain } from "../../config/explain.ts";
 import { baudRate, type Endpoint, endpointName } from "../../links/wire.ts";
 
@@ -51,7 +52,7 @@ export const busAddress = z.string().transform((given, context): BusAddress => {
     }));
   }
   if (!url.hostname || url.port === "0" || url.pathname.length > 1) return refuse(FORMS);
-  const endpoint = { kind: "tcp", host: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || 502) } as const;
+  const endpoint = { kind: "tcp", host: bareHost(url.hostname), port: Number(url.port || 502) } as const;
   if (url.protocol === "rtu+tcp:") return options(gatewayOptions, ({ echo }) => ({ framing: "rtu", endpoint, echo }));
   return url.protocol === "tcp:" && !url.search ? { framing: "tcp", endpoint, echo: false } : refuse(FORMS);
 });

@@ -1,5 +1,4 @@
 import { type Cancel, every, isoTime } from "../../base/clock.ts";
-
 import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
