@@ -7,7 +7,7 @@ import { inSlices } from "../base/slices.ts";
 import { clip, nearest } from "../base/text.ts";
 import { Lexicon } from "./lexicon.ts";
 import type { Period, Point, Quality, Reading, Value } from "./point.ts";
-import { type Arrival, arrivalOf, type Derivation, doubt, lastGoodMs, type Reply, Slot } from "./slot.ts";
+import { type Arrival, arrivalOf, type Derivation, doubt, type Hearing, lastGoodMs, type Reply, Slot } from "./slot.ts";
 import { formatValue } from "./values.ts";
 
 type Recorder = (name: string, value: Value | null, wallMs: number, monotonicMs: number) => void;
@@ -30,8 +30,6 @@ export class Plant {
   readonly recorders: Recorder[] = [];
   /** The point whose sample set off what is running now. */
   cause: string | undefined;
-  /** For a watcher: its sample came in the same bytes as the one before. */
-  isRepeat = false;
   /** A driver names a device here when it is back after a loss, a new connection or a reboot, and may have forgotten its outputs. */
   readonly reconnected: Emitter<string>;
   /** A driver names a point here for each message that has its value, and for each write of a setpoint. */
@@ -85,7 +83,7 @@ export class Plant {
     this.shed();
   }
 
-  /** Has the next sample of each point go to the recorders, changed or not. */
+  /** Has the next sample of each point go to the recorders and watchers, changed or not. */
   resample(): void {
     this.epoch++;
   }
@@ -170,7 +168,7 @@ export class Plant {
 
   /**
    * Like `together`, for a reply that comes at each poll. `report` must report all of its points, or with `onlyChanges`
-   * at least those whose bytes differ from the last time. Watchers hear of the others too.
+   * at least those whose bytes differ from the last time. Watchers of `samples` hear of the others too.
    */
   reportReply(reply: Reply, report: (onlyChanges: boolean) => void): void {
     this.together(() => {
@@ -188,7 +186,8 @@ export class Plant {
         this.reply = undefined;
       }
       reply.arrive(this.arrival);
-      if (!onlyChanges) reply.watched = untold.slice(first);
+      if (!onlyChanges)
+        reply.watched = untold.slice(first).filter((slot) => slot.hearingRepeats > 0 || slot.derivations);
       for (const slot of reply.watched) if (slot.turn < reply.turn) this.spread(slot, false);
     });
   }
@@ -237,12 +236,18 @@ export class Plant {
     this.sample(name, null, typeof error === "string" ? error : error(this.services.say));
   }
 
-  /** Calls the listener with every sample of the point, changed or not. Null is a bad one, or its going stale. */
-  watch(name: string, listener: (value: Value | null) => void): () => void {
+  /** Calls the listener with each sample of the point. Null is a bad one, or its going stale. */
+  watch(name: string, listener: (value: Value | null) => void, hearing: Hearing = "samples"): Cancel {
     const slot = this.slot(name);
-    if (!slot.samples) doubt(slot);
+    let hearsRepeats = hearing === "samples";
+    if (hearsRepeats && slot.hearingRepeats++ === 0) doubt(slot);
     slot.samples ??= new Emitter(this.services.log);
-    return slot.samples.on(listener);
+    const unlisten = slot.samples.on(listener);
+    return () => {
+      if (hearsRepeats) slot.hearingRepeats--;
+      hearsRepeats = false;
+      unlisten();
+    };
   }
 
   /** The value if it is good, or else null. */
@@ -352,12 +357,10 @@ export class Plant {
   }
 
   private tell(slot: Slot): void {
-    const { cause, isRepeat } = this;
+    const { cause } = this;
     this.cause ??= slot.cause;
-    this.isRepeat = !slot.wentStale && arrivalOf(slot) !== slot;
     slot.samples?.emit(slot.wentStale ? null : slot.value);
     this.cause = cause;
-    this.isRepeat = isRepeat;
   }
 
   private quality(slot: Slot): Quality {

@@ -10,6 +10,9 @@ export interface Arrival {
   pausedMs: number;
 }
 
+/** With `changes`, a sample that came in the same bytes as the one before may be left out. */
+export type Hearing = "samples" | "changes";
+
 export interface Derivation {
   /** More than that of any computed point that it reads. */
   depth: number;
@@ -31,6 +34,8 @@ export class Slot implements Arrival {
   /** Its watchers have been told that its value is too old. */
   wentStale = false;
   samples?: Emitter<Value | null>;
+  /** How many of their listeners also hear of a sample that is unchanged. */
+  hearingRepeats = 0;
   /** What is computed from it. */
   derivations?: Set<Derivation>;
   /** The point whose sample led to its last one. */
@@ -57,7 +62,7 @@ export class Reply implements Arrival {
   turn = 0;
   /** The plant's `epoch`, for as long as each of its points is as it left it. */
   epoch: number | undefined;
-  /** Those of its points that something watches, or is computed from. */
+  /** Those of its points whose repeats something hears, or is computed from. */
   watched: Slot[] = [];
 
   arrive({ wallMs, monotonicMs, pausedMs }: Arrival): void {

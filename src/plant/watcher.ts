@@ -8,6 +8,7 @@ import { type Statistic, Window } from "../conditions/window.ts";
 import type { Values } from "../store/saved.ts";
 import { type Explained, explain } from "./explain.ts";
 import type { Plant } from "./plant.ts";
+import type { Hearing } from "./slot.ts";
 import { Timers } from "./timers.ts";
 
 const TICK_MS = 250;
@@ -78,12 +79,11 @@ export class Watcher implements Reader {
   }
 
   /** Calls the listener with each sample of their points, each change of their alarms, and as time passes. */
-  watch(expressions: readonly (Partial<Inputs> | undefined)[], listener: (isRepeat: boolean) => void): Cancel {
+  watch(expressions: readonly (Partial<Inputs> | undefined)[], listener: () => void, hearing?: Hearing): Cancel {
     const { points, alarms, tick } = inputsOf(expressions);
-    const { plant } = this;
-    const cancels = points.map((point) => plant.watch(point, () => listener(plant.isRepeat)));
-    if (alarms.length > 0) cancels.push(this.alarmChanges.on((alarm) => alarms.includes(alarm) && listener(false)));
-    if (tick !== "never") cancels.push(this.onTick(tick, () => listener(false)));
+    const cancels = points.map((point) => this.plant.watch(point, () => listener(), hearing));
+    if (alarms.length > 0) cancels.push(this.alarmChanges.on((alarm) => alarms.includes(alarm) && listener()));
+    if (tick !== "never") cancels.push(this.onTick(tick, () => listener()));
     return () => {
       for (const cancel of cancels.splice(0)) cancel();
     };

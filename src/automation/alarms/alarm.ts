@@ -113,18 +113,8 @@ export class Alarm {
     this.behaviour = { ...this.behaviour, latch, escalations };
     const wasJudged = this.isJudged;
     this.unwatch();
-    // The state that the last judgement left as it was. The same inputs would do so again.
-    let settled: AlarmState | undefined;
-    this.unwatch = this.engine.watcher.watch(
-      [condition, suppressWhen, ...adjustable(onDelayMs, offDelayMs)],
-      (isRepeat) => {
-        const { state } = this;
-        if (isRepeat && state === settled) return;
-        settled = undefined;
-        this.judge();
-        if (this.isJudged && this.state === state) settled = state;
-      },
-    );
+    const inputs = [condition, suppressWhen, ...adjustable(onDelayMs, offDelayMs)];
+    this.unwatch = this.engine.watcher.watch(inputs, () => this.judge(), "changes");
     if (!this.config.latch && this.state.latched) this.apply({ kind: "unlatch" });
     this.announceRestored();
     this.judge();
@@ -152,9 +142,15 @@ export class Alarm {
       this.judging = "again";
       return;
     }
-    this.failedJudgements++;
-    this.exclusively(() => this.judgeOnce());
-    this.failedJudgements = 0;
+    try {
+      this.exclusively(() => this.judgeOnce());
+      this.failedJudgements = 0;
+    } catch (error) {
+      this.failedJudgements++;
+      // It must be tried again even if its data stays the same.
+      this.engine.plant.resample();
+      throw error;
+    }
   }
 
   command(input: AlarmInput, who: string): void {
@@ -261,7 +257,8 @@ export class Alarm {
   private judgeOnce(): void {
     const { watcher } = this.engine;
     const { condition, suppressWhen, name } = this.config;
-    const abnormal = condition.isAbnormal(watcher, this.state.abnormal);
+    const wasAbnormal = this.state.abnormal;
+    const abnormal = condition.isAbnormal(watcher, wasAbnormal);
     const isFirst = !this.isJudged;
     const hasData = () => abnormal !== null || watcher.isReady(condition);
     const knowsSuppression = () => !suppressWhen || watcher.isReady(suppressWhen);
@@ -272,6 +269,8 @@ export class Alarm {
     this.blindSinceMs = isBlind ? (this.blindSinceMs ?? this.services.clock.monotonic()) : undefined;
     const wasActive = isActive(this.state);
     this.apply({ kind: "judge", abnormal: isReady ? abnormal : null, suppressed: isReady && suppressed });
+    // Its deadband or `clear_when` counts only while it is abnormal, and may be unreadable.
+    if (this.state.abnormal !== wasAbnormal) this.judging = "again";
     if (!isFirst || !isReady) return;
     if (wasActive) this.response.resume();
     watcher.alarmChanged(name);
