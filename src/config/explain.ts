@@ -45,6 +45,10 @@ export function explain(issue: z.core.$ZodRawIssue, quoting: Quoting = "all"): s
       return `must be ${KINDS[issue.expected] ?? issue.expected}, not ${found}`;
     case "invalid_value":
       return `must be ${issue.values.length > 1 ? "one of " : ""}${issue.values.join(", ")}, not ${found}`;
+    case "invalid_union": {
+      const forms = issue.errors.flatMap(([first]) => (first?.path.length === 0 ? formsFor(first) : []));
+      return forms.length > 0 ? `must be ${[...new Set(forms)].join(", or ")}, not ${found}` : undefined;
+    }
     case "too_small":
       if (issue.origin === "string") return "must not be empty";
       return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${measure(issue.origin, found)}`;
@@ -53,6 +57,12 @@ export function explain(issue: z.core.$ZodRawIssue, quoting: Quoting = "all"): s
     default:
       return undefined;
   }
+}
+
+/** What one of several alternatives would have taken. */
+function formsFor(issue: z.core.$ZodIssue): string[] {
+  if (issue.code === "invalid_type") return [KINDS[issue.expected] ?? issue.expected];
+  return issue.code === "invalid_value" ? issue.values.map(String) : [];
 }
 
 function measure(origin: string, found: string): string {

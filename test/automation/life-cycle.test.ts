@@ -289,6 +289,7 @@ test.each([
   [{ when: "temp" }, "it gives a number, where true or false is needed"],
   [{ when: "pump", deadband: 1 }, "Use clear_when"],
   [{ when: "pump", suppress_when: "active(alarm)" }, "depends on itself: alarm → alarm"],
+  [{ point: "temp", above: 1, deadband: { value: 2 } }, "deadband must be a number, or text, not a block of keys"],
   [{ above: 1 }, "point is missing"],
   [{ when: "pump", on_raise: [{ notify: "pagr" }] }, "Did you mean pager?"],
   [{ when: "pump", on_raise: [{ wiat: 1 }] }, "isn't a step. Did you mean wait?"],
@@ -318,4 +319,13 @@ test.each([
   await using site = await bench({ points, alarms: { x: { point: "bar", ...limit } } }, { registers });
   await site.pass(2);
   expect((await site.alarm("x")).active).toBe(isActive);
+});
+
+test("an alarm whose deadband is unreadable is blind from its raise on, though no reading changes after it", async () => {
+  await using site = await bench({ alarms: { hot: { point: "temp", above: 40, deadband: "level" } } });
+  await site.set("input", 1, BAD);
+  await site.set("input", 0, 45);
+  await site.pass(15);
+  expect(await site.alarm("hot")).toMatchObject({ active: true });
+  expect(await site.alarm("blind:hot")).toMatchObject({ active: true });
 });

@@ -67,8 +67,12 @@ test("at a terminal, chat streams, survives Ctrl-C, ignores a yes typed early, a
 
   await server.set("input", 1, 450);
   await chat.sees("ALARM rack3_hot (high): Rack 3 is overheating.");
+  await chat.sees("rack3_hot: set rack3_fan");
+  await server.set("holding", 1, 30);
+  await until(async () => (await box.json("alarms")).result.some(({ name }) => name === "disturbed:rack3_fan"));
   chat.type("\x04");
   expect((await chat.ended()).status).toBe(0);
+  expect(chat.stdout.match(/^.*\* .*30 %(?! to).*$/gm)).toHaveLength(1);
   expect(await server.get("coil", 0)).toBe(0);
   expect(chat.stdout).not.toContain("\x07");
 });

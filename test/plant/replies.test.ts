@@ -25,7 +25,7 @@ const names = members.map(({ point }) => point.name);
 function rig(reporterOf) {
   const clock = new TestClock();
   const plant = new Plant(points, quietServices(clock));
-  const [recorded, heard] = [new Map(), []];
+  const [recorded, judged, heard] = [new Map(), new Map(), []];
   plant.recorders.push((name, value) => recorded.set(name, value));
   plant.startSweeping();
   const reply = reporterOf(plant);
@@ -35,6 +35,10 @@ function rig(reporterOf) {
     bad: (name) => plant.reportBad(name, "lost"),
     readBack: (name) => plant.report(name, 7),
     watch: (name) => plant.watch(name, (value) => heard.push(`${name} ${value}`)),
+    judge(name) {
+      judged.set(name, plant.value(name));
+      plant.watch(name, (value) => judged.set(name, value), "changes");
+    },
     derive: (name) => plant.derive([name], { depth: 0, compute: () => heard.push(`from ${name}`) }),
     disable: (isOut) => plant.setOutOfService(() => isOut),
     redefine: (name) => plant.configure(points, new Set([name])),
@@ -46,6 +50,7 @@ function rig(reporterOf) {
   const seen = () => ({
     readings: names.map((name) => [plant.reading(name), plant.ageMs(name), plant.readBack(name)]),
     recorded,
+    judged,
     heard: heard.splice(0).sort(),
   });
   return { steps, seen };
@@ -59,7 +64,7 @@ test("to decode only what changed can't be told from decoding all", async () => 
     {
       weight: 3,
       arbitrary: fc.tuple(
-        fc.constantFrom("bad", "readBack", "watch", "derive", "redefine", "forget"),
+        fc.constantFrom("bad", "readBack", "watch", "judge", "derive", "redefine", "forget"),
         fc.constantFrom(...names),
       ),
     },
@@ -98,4 +103,18 @@ test("a reply that is as before reaches no recorder, and keeps its points fresh"
   decoder.report([1, 2, 3, 0, 0, 5, 1]);
   expect(recorded).toEqual(["amps"]);
   expect(plant.reading("temp")).toMatchObject({ value: 1, quality: "good" });
+});
+
+test("a watcher of changes hears nothing of a repeat, until another wants every sample", () => {
+  const plant = new Plant(points, quietServices(new TestClock()));
+  const decoder = new BlockDecoder(members, 0, plant);
+  const heard = [];
+  const poll = (...levels) => {
+    for (const level of levels) decoder.report([1, level, 3, 0, 0, 5, 0]);
+    return heard.splice(0);
+  };
+  plant.watch("level", (value) => heard.push(value), "changes");
+  expect(poll(2, 2, 3, 3)).toEqual([2, 3]);
+  plant.watch("level", () => heard.push("sample"));
+  expect(poll(3, 3).filter((one) => one === "sample")).toHaveLength(2);
 });

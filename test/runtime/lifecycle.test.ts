@@ -143,12 +143,13 @@ describe("what keeps the watchdog from being fed", () => {
     expect(site.runtime.stalled()).toEqual(["plc"]);
   });
 
-  test("is an alarm that can't be judged any more", async () => {
+  test("is an alarm that can't be judged any more, even if its reading stays the same", async () => {
     await using site = await bench({ alarms: { hot: { point: "temp", above: 40 } } });
     site.runtime.reflex.alarms.configured.get("hot").judgeOnce = () => {
       throw new Error("A fault of ours");
     };
-    for (const value of [31, 32, 33]) await site.set("input", 0, value);
+    await site.set("input", 0, 31);
+    await site.pass(5);
     expect(site.runtime.stalled()).toEqual(["hot"]);
   });
 });

@@ -75,7 +75,8 @@ export function flagsOf(
   { forwards, flags = {} }: Pick<Syntax, "forwards" | "flags">,
   commands: Commands,
 ): Record<string, Flag> {
-  return forwards ? Object.assign({}, ...Object.values(commands).map((command) => command.flags)) : flags;
+  if (!forwards) return flags;
+  return Object.fromEntries(Object.values(commands).flatMap((command) => Object.entries(command.flags ?? {})));
 }
 
 /** What was typed, as the command's input. Its schema checks that where it runs. */

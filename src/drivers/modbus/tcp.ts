@@ -6,11 +6,12 @@ const HEADER_BYTES = 6;
 
 /** The unit id and the largest PDU. */
 const MAX_BODY_BYTES = 254;
+const NOTHING = Buffer.alloc(0);
 
 /** Only a reply with the 16-bit id of the request in flight gets through. */
 export class TcpTransport implements Transport {
   private transaction = 0;
-  private received: Buffer = Buffer.alloc(0);
+  private received: Buffer = NOTHING;
   private awaited: { anyId: boolean; strayId?: number; deliver(body: Buffer): void } | undefined;
 
   constructor(private readonly line: Line) {}
@@ -57,14 +58,17 @@ export class TcpTransport implements Transport {
       }
       if (this.received.length < HEADER_BYTES + length) return;
       const id = this.received.readUInt16BE(0);
-      const body = this.received.subarray(HEADER_BYTES, HEADER_BYTES + length);
-      this.received = this.received.subarray(HEADER_BYTES + length);
+      const end = HEADER_BYTES + length;
+      // A view of a small buffer costs more than a copy.
+      const body = Buffer.allocUnsafe(length);
+      this.received.copy(body, 0, HEADER_BYTES, end);
+      this.received = this.received.length > end ? this.received.subarray(end) : NOTHING;
       if (this.awaited?.anyId || id === this.transaction) this.awaited?.deliver(body);
       else if (this.awaited) this.awaited.strayId = id;
     }
   }
 
   lost(): void {
-    this.received = Buffer.alloc(0);
+    this.received = NOTHING;
   }
 }
