@@ -1,6 +1,6 @@
 // A rule that follows a reading, or an alarm that chatters, would wear a card out with its records.
 // So each source gets a ration of single records. Past that the latest stands for the rest, with their number.
-import type { Cancel, Clock } from "./clock.ts";
+import { type Cancel, type Clock, Wakeup } from "./clock.ts";
 
 /** In a row; and for each period in which it had nothing held back. */
 export const RATION = { most: 30, refill: 3 };
@@ -82,5 +82,41 @@ export class Damper<Item> {
       if (rations.size === 0) this.subjects.delete(key);
     }
     this.cancelTimer = this.subjects.size > 0 ? this.clock.after(PERIOD_MS, () => this.turn()) : undefined;
+  }
+}
+
+/** Tells when something keeps happening, past its ration, so that its state may wait for the disk until it pauses. */
+export class Streak {
+  private count = 0;
+  private atMs = -Infinity;
+  private isPaused = true;
+  private readonly timer: Wakeup;
+
+  /** A gap of `pauseMs` is a pause, and one of `forgetMs` starts the count anew. Only a long streak's pause is told. */
+  constructor(
+    private readonly clock: Clock,
+    private readonly gaps: { pauseMs: number; forgetMs: number },
+    private readonly onPause: () => void,
+  ) {
+    this.timer = new Wakeup(clock, () => this.pause());
+  }
+
+  get isLong(): boolean {
+    return !this.isPaused && this.count > RATION.most;
+  }
+
+  extend(): void {
+    const nowMs = this.clock.monotonic();
+    this.count = nowMs - this.atMs < this.gaps.forgetMs ? this.count + 1 : 1;
+    this.atMs = nowMs;
+    this.isPaused = false;
+    this.timer.set(nowMs + this.gaps.pauseMs);
+  }
+
+  pause(): void {
+    const wasLong = this.isLong;
+    this.timer.cancel();
+    this.isPaused = true;
+    if (wasLong) this.onPause();
   }
 }

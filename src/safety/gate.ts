@@ -242,9 +242,10 @@ export class Gate {
 
       // 10. The write, and its read-back.
       const urgency = request.isProtective ? URGENCY.protective : URGENCY.command;
+      const isByRule = channel === "rule" && !leased && !wasLeased;
       signal.throwIfAborted();
       if (isNeedless) takeOver();
-      else await outputs.send(point, value, { urgency, signal, beforeSend: takeOver });
+      else await outputs.send(point, value, { urgency, signal, isByRule, beforeSend: takeOver });
     } catch (error) {
       const mayHaveArrived = hasCode(error, "unknown") || hasCode(error, "not_verified");
       // An override that the device turned down mustn't leave the point without its alarms.

@@ -217,6 +217,76 @@ test("an interlock's trip amid a busy rule's writes is in the audit, and why say
   expect((await why(busyMs)).because).toContain("only some of the writes");
 });
 
+const COMPUTING = [{ set: "valve", to: { value: "level" } }];
+const WAITING = [{ set: "siren", to: "on" }, { wait: "20s" }, { set: "pump", to: "on" }];
+const TOTALLING = {
+  rules: {
+    add: {
+      trigger: { every: "1s" },
+      steps: [{ if: "suction < 1", else: [{ set: "total", to: { value: "total + 1" } }] }],
+    },
+  },
+  virtual: { total: { initial: 0, write: {} } },
+};
+
+test("after a crash, a chattering alarm that is active computes its value anew, and holds it", async () => {
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise: COMPUTING } } });
+  await chatter(site, 60);
+  await site.set("input", 1, 77);
+  await site.set("input", 0, 45);
+  await restartAfterCrash(site);
+  expect(site.device.valuesAt("holding", 1).filter((value) => value !== 77)).toEqual([]);
+  expect(site.device.holding.get(1)).toBe(77);
+  expect((await site.error("write", { point: "valve", value: 10 })).code).toBe("held");
+});
+
+test("after a crash, a chattering alarm's wait starts over", async () => {
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise: WAITING } } });
+  await chatter(site, 60);
+  await site.set("input", 0, 45);
+  await restartAfterCrash(site);
+  expect([...site.device.coil.values()]).toEqual([0, 1, 0]);
+  await site.pass(20);
+  expect([...site.device.coil.values()]).toEqual([1, 1, 0]);
+});
+
+test("a crash doesn't repeat the dose of a chattering alarm", async () => {
+  const on_raise = [{ set: "pump", to: "on" }, { wait: "300ms" }, { set: "pump", to: "off" }];
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise } } });
+  await chatter(site, 60);
+  await site.set("input", 0, 45);
+  await site.pass(3);
+  await restartAfterCrash(site);
+  expect(site.device.valuesAt("coil", 0).filter(Boolean)).toEqual([]);
+});
+
+test("a crash loses none of the raises that a chattering alarm counts in a setpoint", async () => {
+  const on_raise = [{ set: "total", to: { value: "total + 1" } }];
+  await using site = await bench({ virtual: TOTALLING.virtual, alarms: { restless: { ...RESTLESS, on_raise } } });
+  await chatter(site, 50);
+  await restartAfterCrash(site);
+  expect((await site.reading("total")).value).toBe(50);
+});
+
+test.each([20, 100])("what a step has added to a setpoint for %d s is on disk soon after it stops", async (seconds) => {
+  await using site = await bench(TOTALLING);
+  await site.pass(seconds);
+  await site.set("input", 2, 0);
+  await site.pass(6);
+  const { value } = await site.reading("total");
+  await restartAfterCrash(site);
+  expect(value).toBeGreaterThanOrEqual(seconds);
+  expect((await site.reading("total")).value).toBe(value);
+});
+
+test("a person's write to a setpoint that a step keeps adding to is on disk at once", async () => {
+  await using site = await bench(TOTALLING);
+  await site.pass(100);
+  await site.meanwhile(site.get("write", { point: "total", value: 5000 }));
+  await restartAfterCrash(site);
+  expect((await site.reading("total")).value).toBeGreaterThanOrEqual(5000);
+});
+
 const EACH_SECOND = { rules: { push: { trigger: { every: "1s" }, steps: [{ set: "pump", to: "on" }] } } };
 
 test.each([
@@ -228,6 +298,9 @@ test.each([
     "a rule that has a setpoint follow",
     { rules: { copy: { set: "kept", to: { value: "temp" } } }, virtual: { kept: { initial: 0, write: {} } } },
   ],
+  ["a step that adds to a setpoint each second", TOTALLING],
+  ["a chattering alarm that computes a value", { alarms: { restless: { ...RESTLESS, on_raise: COMPUTING } } }],
+  ["a chattering alarm that waits", { alarms: { restless: { ...RESTLESS, on_raise: WAITING } } }],
 ])("%s takes few commits", async (_, { fault, ...sections }) => {
   await using site = await bench(sections);
   site.device.fault = fault;

@@ -104,7 +104,7 @@ export class Alarm {
     this.shelf = restored.shelf;
     this.unannounced = restored.unannounced;
     config.message = restored.message ?? config.message;
-    if (restored.progress) this.response.restore(restored.progress);
+    if (restored.progress) this.response.restore(restored.progress, restored.wasKeptActive);
   }
 
   /** Also after its config has changed. */
@@ -126,7 +126,7 @@ export class Alarm {
     this.unwatch();
     this.timer.cancel();
     this.response.halt();
-    this.record.settle();
+    this.record.chatter.pause();
   }
 
   /** It is gone from the config. */
@@ -313,7 +313,7 @@ export class Alarm {
     const { name } = this.config;
     if (isActive(this.state)) {
       this.panel.folding.raised(name);
-      this.record.noteRaise(this.panel.folding.isChattering(name));
+      if (this.panel.folding.isChattering(name)) this.record.chatter.extend();
       this.emit(this.raisedNotice());
       this.response.raise(this.panel.nextOrder());
       return;

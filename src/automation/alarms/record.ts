@@ -1,7 +1,7 @@
 // What outlasts a restart of an alarm: its state in `state.db`, and its latch or `disable` among the lock-outs.
 import * as z from "zod";
-import { type Clock, Wakeup } from "../../base/clock.ts";
-import { RATION } from "../../base/damper.ts";
+import type { Clock } from "../../base/clock.ts";
+import { Streak } from "../../base/damper.ts";
 import { leftOf, type SavedTimer, savedSpan } from "../../store/saved.ts";
 import type { Engine } from "../engine.ts";
 import { setsOf } from "../steps/step.ts";
@@ -10,9 +10,8 @@ import { holds, type Progress, progress } from "./response.ts";
 import { type AlarmState, isActive, NORMAL } from "./state.ts";
 
 export const ALARM_PREFIX = "alarm:";
-const CALM_MS = 60_000;
-/** Chatter often comes in bursts. Only a rest this long starts its count anew. */
-const RESTED_MS = 10 * 60_000;
+/** Chatter often comes in bursts, so its count outlasts a pause. */
+const CHATTER = { pauseMs: 60_000, forgetMs: 10 * 60_000 };
 
 const savedAlarm = z.object({
   flags: z.object({ abnormal: z.boolean(), latched: z.boolean(), unacknowledged: z.boolean(), disabled: z.boolean() }),
@@ -20,7 +19,7 @@ const savedAlarm = z.object({
   shelf: savedSpan.optional(),
   sinceWallMs: z.number().optional(),
   progress: progress.optional(),
-  /** It was chattering, so `sinceWallMs` is that of an earlier raise. */
+  /** It was chattering, so this stands for any of its later raises and clears. */
   isKeptActive: z.boolean().optional(),
   /** Of one of the runtime's own. */
   message: z.string().optional(),
@@ -46,76 +45,60 @@ export interface Snapshot {
 
 export interface Restored extends Snapshot {
   message: string | undefined;
+  /** What its steps had set isn't on record. */
+  wasKeptActive: boolean;
   /** What the lock-outs have beyond `state.db`: the raise of a latch, or the `disable` of an active alarm. */
   unannounced?: "raise" | "clear";
 }
 
 /** Reads and writes one alarm's record, and spares the disk while it chatters. */
 export class AlarmRecord {
-  /** Its raises that were chatter, and when the last one was. */
-  private chatter = { raises: 0, atMs: -Infinity, isCalm: true };
-  /** What is on disk, if that is a raise whose steps are done. `standing` is all but the raise itself, as JSON. */
-  private onDisk: { standing: string; holds: Progress["holds"] } | undefined;
-  private readonly calm: Wakeup;
+  /** Its raises that were chatter. */
+  readonly chatter: Streak;
+  /** Set while the disk has it as just raised: the rest of its state then, as JSON. */
+  private keptWith: string | undefined;
 
   constructor(
     private readonly alarm: { readonly config: AlarmConfig; save(): void },
     private readonly engine: Engine,
     private readonly clock: Clock,
   ) {
-    this.calm = new Wakeup(clock, () => this.settle());
+    this.chatter = new Streak(clock, CHATTER, () => alarm.save());
   }
 
   /**
-   * One that goes on chattering stays on disk as raised, with its steps done, until it is calm. Whatever it was at a
-   * crash, the next start then holds its outputs or runs `on_clear`.
+   * One that goes on chattering stays on disk as just raised, with no step done, until it is calm. Whatever it was at a
+   * crash, the next start then runs `on_raise` or `on_clear`, as one more flip would have.
    */
   get isKeptActive(): boolean {
-    return this.onDisk !== undefined && this.isRestless;
-  }
-
-  noteRaise(isChattering: boolean): void {
-    if (!isChattering) return;
-    const atMs = this.clock.monotonic();
-    const raises = atMs - this.chatter.atMs < RESTED_MS ? this.chatter.raises + 1 : 1;
-    this.chatter = { raises, atMs, isCalm: false };
+    return this.keptWith !== undefined;
   }
 
   /** Someone else has written this point. A start must not run `on_clear` over that. */
   noteWrite(point: string): void {
     if (!this.isKeptActive || !setsOf(this.alarm.config.onClear).some((set) => set.point === point)) return;
-    this.onDisk = undefined;
+    this.keptWith = undefined;
     this.alarm.save();
   }
 
-  /** Ends the keeping, so that the disk has the alarm as it is. */
-  settle(): void {
-    this.calm.cancel();
-    const wasRestless = this.isRestless;
-    this.chatter.isCalm = true;
-    if (wasRestless) this.alarm.save();
-  }
-
   write(snapshot: Snapshot): void {
-    const { key, isRestless } = this;
+    const { key } = this;
     const { saved, lockouts } = this.engine;
-    const { onRaise, outline } = this.alarm.config;
     const next = this.toSaved(snapshot);
-    const { abnormal, ...flags } = next.flags;
-    const holds = next.progress?.holds ?? [];
-    const { latched, disabled } = flags;
-    const lockout = { disabled, latch: latched ? holds : undefined, sinceWallMs: next.sinceWallMs };
-    lockouts.set(key, latched || disabled ? lockout : undefined);
+    const { progress, sinceWallMs, shelf, escalated } = next;
+    const { abnormal, latched, unacknowledged, disabled } = next.flags;
+    const latch = latched ? (progress?.holds ?? []) : undefined;
+    lockouts.set(key, latched || disabled ? { disabled, latch, sinceWallMs } : undefined);
 
-    if (isRestless) this.calm.set(this.clock.monotonic() + CALM_MS);
-    const standing = JSON.stringify([flags, next.escalated, next.shelf, isRestless, outline.print]);
-    if (isRestless && this.isOnDisk(standing, holds)) return;
+    const mayBeKept = this.chatter.isLong && !latched && !disabled && escalated === 0 && this.isRepeatable;
+    const rest = mayBeKept ? JSON.stringify([unacknowledged, shelf, this.alarm.config.outline.print]) : undefined;
+    if (mayBeKept && rest === this.keptWith) return;
+    this.keptWith = abnormal && progress ? rest : undefined;
 
-    const isWhole = abnormal && next.progress?.step === onRaise.length;
-    this.onDisk = isWhole ? { standing, holds } : undefined;
-    next.isKeptActive = (isWhole && isRestless) || undefined;
-    const isUntouched = next.sinceWallMs === undefined && !disabled && !next.shelf;
-    if (isUntouched) saved.set(key, undefined);
+    const isUntouched = sinceWallMs === undefined && !disabled && !shelf;
+    if (this.isKeptActive && progress)
+      saved.set(key, { ...next, isKeptActive: true, progress: { ...progress, step: 0, holds: [] } });
+    else if (isUntouched) saved.set(key, undefined);
     else if (latched && this.hasOnlyCauseChanged(next)) saved.setSoon(key, next);
     else saved.set(key, next);
   }
@@ -131,7 +114,8 @@ export class AlarmRecord {
     const { disabled = false, latch, sinceWallMs: latchedMs } = this.engine.lockouts.get(key, lockedAlarm) ?? {};
     const before = this.engine.saved.get(key, savedAlarm);
     const { flags, escalated = 0, shelf, message, progress: stored } = before ?? {};
-    const sinceWallMs = before?.isKeptActive && !latch ? clock.now() : before?.sinceWallMs;
+    const wasKeptActive = before?.isKeptActive === true && !latch;
+    const sinceWallMs = wasKeptActive ? clock.now() : before?.sinceWallMs;
     const latched = latch !== undefined;
     const isOfAnotherRaise = latched && (latchedMs ?? sinceWallMs) !== sinceWallMs;
     const progress = isOfAnotherRaise ? undefined : stored;
@@ -146,7 +130,7 @@ export class AlarmRecord {
       raisedAtMs: clock.monotonic() - Math.max(0, clock.now() - (sinceWallMs ?? 0)),
       shelvedUntilMs: shelf && clock.monotonic() + leftOf(shelf, clock.now()),
     };
-    const restored: Restored = { state, sinceWallMs, shelf, message, progress: undefined };
+    const restored: Restored = { state, sinceWallMs, shelf, message, wasKeptActive, progress: undefined };
     if (!isActive(state)) return { ...restored, unannounced: disabled && stored ? "clear" : undefined };
     if (latched && !progress) {
       restored.unannounced = "raise";
@@ -166,14 +150,13 @@ export class AlarmRecord {
     return ALARM_PREFIX + this.alarm.config.name;
   }
 
-  /** It chatters, and its steps do the same each time and no harm if they run once more. */
-  private get isRestless(): boolean {
-    if (this.chatter.isCalm || this.chatter.raises <= RATION.most) return false;
+  /** Its steps do no harm if they run once more: none is a pulse or a dose, or builds on what they have set. */
+  private get isRepeatable(): boolean {
     const { onRaise, onClear } = this.alarm.config;
-    const isPulse = ({ point }: { point: string }) => this.engine.plant.find(point)?.write?.pulseMs !== undefined;
-    return [...onRaise, ...onClear].every(
-      ({ waits, reads, sets = [] }) => !waits && (sets.length === 0 || !reads) && !sets.some(isPulse),
-    );
+    const steps = [...onRaise, ...onClear];
+    const isRead = (point: string) => steps.some(({ reads }) => reads?.points?.includes(point));
+    const isPulse = (point: string) => this.engine.plant.find(point)?.write?.pulseMs !== undefined;
+    return !setsOf(steps).some(({ point, isLease }) => isLease || isPulse(point) || isRead(point));
   }
 
   private toSaved({ state, sinceWallMs, shelf, progress }: Snapshot): SavedAlarm {
@@ -187,11 +170,6 @@ export class AlarmRecord {
       progress: structuredClone(progress),
       message: name.includes(":") ? message : undefined,
     };
-  }
-
-  private isOnDisk(standing: string, holds: Progress["holds"]): boolean {
-    const { onDisk } = this;
-    return standing === onDisk?.standing && holds.every((hold) => onDisk.holds.some((it) => Bun.deepEquals(it, hold)));
   }
 
   /** While it is latched, its cause may come and go with no effect. */

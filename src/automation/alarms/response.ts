@@ -45,7 +45,7 @@ export class Response {
   private running = new AbortController();
   /** After a restart its holds keep others out, but nothing is written or run until it has been judged. */
   private isPending = false;
-  /** Its steps or its points have changed since those holds, so until then it keeps others from all that it may set. */
+  /** Those holds aren't known, or its steps or its points have changed since, so until then it keeps others from all that it may set. */
   private isOutdated = false;
   private claimed: string[] = [];
 
@@ -55,11 +55,13 @@ export class Response {
     private readonly services: Services,
   ) {}
 
-  restore(kept: Progress): void {
+  restore(kept: Progress, areHoldsUnknown: boolean): void {
     this.progress = kept;
     this.isPending = true;
     this.isOutdated =
-      kept.outline.print !== this.alarm.config.outline.print || this.currentHolds().length < kept.holds.length;
+      areHoldsUnknown ||
+      kept.outline.print !== this.alarm.config.outline.print ||
+      this.currentHolds().length < kept.holds.length;
     for (let list = 0; list <= kept.escalations.length; list++) this.engine.leases.renew(runOf(kept, list));
     this.claimHolds();
   }

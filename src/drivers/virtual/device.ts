@@ -1,4 +1,5 @@
 import { type Cancel, every, isoTime } from "../../base/clock.ts";
+import { Streak } from "../../base/damper.ts";
 import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
@@ -15,11 +16,15 @@ import type { DeviceHealth } from "../health.ts";
 import { Counter, TICK_MS } from "./counter.ts";
 
 const SAVE_WAIT_MS = 8000;
+/** A setpoint that a rule sets more often than this is saved each minute, and when that ends. */
+const STREAM = { pauseMs: 5500, forgetMs: 5500 };
 
 /** Setpoints and counters, which are kept across restarts, and values computed from other points. */
 export class VirtualDevice implements Device {
   private unwatch: Cancel[] = [];
   private readonly counters = new Map<string, Counter>();
+  /** By setpoint, what rules' steps write to it. */
+  private readonly streams = new Map<string, Streak>();
 
   constructor(
     readonly name: string,
@@ -49,19 +54,21 @@ export class VirtualDevice implements Device {
     for (const member of this.members) if (points.some(({ name }) => name === member.point.name)) this.sample(member);
   }
 
-  async write(point: Point, value: Value, { signal, beforeSend, urgency, isRestated }: WriteOptions): Promise<void> {
+  async write(point: Point, value: Value, options: WriteOptions): Promise<void> {
+    const { signal, beforeSend, urgency, isRestated, isByRule } = options;
     const { saved, plant } = this.parts;
     signal.throwIfAborted();
     beforeSend();
     const counter = this.counterOf(point);
+    const isStreamed = !counter && isByRule === true && this.extendStream(point.name).isLong;
     if (counter) counter.set(Number(value));
     else {
-      saved[isRestated ? "setSoon" : "set"](SETPOINT_PREFIX + point.name, value);
+      saved[isRestated || isStreamed ? "setSoon" : "set"](SETPOINT_PREFIX + point.name, value);
       plant.report(point.name, value);
       plant.messages.emit(point.name);
     }
     // A person's `done` must outlast a power cut. An alarm's write never waits for the disk.
-    if (urgency === URGENCY.command) await atMost(this.services.clock, SAVE_WAIT_MS, saved.flush());
+    if (urgency === URGENCY.command && !isStreamed) await atMost(this.services.clock, SAVE_WAIT_MS, saved.flush());
   }
 
   health(): DeviceHealth {
@@ -79,6 +86,14 @@ export class VirtualDevice implements Device {
   close(): void {
     for (const cancel of this.unwatch) cancel();
     for (const counter of this.counters.values()) counter.stop();
+    for (const stream of this.streams.values()) stream.pause();
+  }
+
+  private extendStream(point: string): Streak {
+    const begin = () => new Streak(this.services.clock, STREAM, () => this.parts.saved.hurry());
+    const stream = this.streams.getOrInsertComputed(point, begin);
+    stream.extend();
+    return stream;
   }
 
   /** Made at its first use, since at a reload the counter before it is still counting when this device is opened. */
