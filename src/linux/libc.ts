@@ -11,6 +11,7 @@ const SIGNATURES = {
   // Variadic in C. On x64 and arm64 Linux, a fixed third argument is passed the same way.
   ioctl: { args: ["i32", "u64", "ptr"], returns: "i32" },
   memfd_create: { args: ["ptr", "u32"], returns: "i32" },
+  posix_fadvise: { args: ["i32", "i64", "i64", "i32"], returns: "i32" },
   prctl: { args: ["i32", "u64", "u64", "u64", "u64"], returns: "i32" },
   sendto: { args: ["i32", "ptr", "u64", "i32", "ptr", "u32"], returns: "i64" },
   socket: { args: ["i32", "i32", "i32"], returns: "i32" },
@@ -26,4 +27,11 @@ export function ioctl(fd: number, request: number, argument: NodeJS.TypedArray |
   if (libc.ioctl(fd, request, argument) >= 0) return;
   const code = errno ? getSystemErrorName(-read.i32(errno)) : "EIO";
   throw Object.assign(new Error(`${code}: ioctl 0x${request.toString(16)} failed`), { code });
+}
+
+const POSIX_FADV_DONTNEED = 4;
+
+/** Has the kernel forget its copy of what the disk has of this file. */
+export function dropFromCache(fd: number): void {
+  libc.posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 }

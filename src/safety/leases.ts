@@ -65,11 +65,11 @@ export class Leases {
     return this.has(pulseRun(point), point) || this.claims.at(point, "fallback")?.ground === "pulse";
   }
 
-  /** Puts it on record. Resolves when that is durable, and throws if it can't be. */
-  async take(lease: Lease, hasBegun = false): Promise<void> {
+  /** Puts it on record. Resolves when that is durable, and throws if it can't be. One that a start would take again may wait. */
+  async take(lease: Lease, { hasBegun = false, isRestated = false } = {}): Promise<void> {
     if (!this.has(lease.run, lease.point)) {
       this.open.add({ ...lease, hasBegun });
-      this.kept.set(keyOf(lease), lease);
+      this.kept[isRestated ? "setSoon" : "set"](keyOf(lease), lease);
     }
     await this.kept.flush?.();
   }
@@ -135,7 +135,7 @@ export class Leases {
       if (!lease.hasBegun) continue;
       const point = this.plant.renamed(lease.point);
       const higher = this.claims.above(point, "sequence");
-      const safe = this.goSafe({ ...lease, point });
+      const safe = this.goSafe({ ...lease, point, isRestated: this.kept.isWaiting(keyOf(lease)) });
       if (isTakenOver || higher?.value !== undefined || higher?.level === "manual") continue;
       if (higher && safe !== undefined) continue;
       const name = ["alarm", "rule", "task"].includes(lease.channel) ? lease.owner : point;
@@ -182,12 +182,16 @@ export class Leases {
   private remove(lease: OpenLease): void {
     this.open.delete(lease);
     lease.cancelPulse?.();
-    this.kept.set(keyOf(lease), undefined);
+    const key = keyOf(lease);
+    this.kept[this.kept.isWaiting(key) ? "setSoon" : "set"](key, undefined);
     if (lease.claim) this.claims.release(lease.point, "sequence", lease.owner);
   }
 
   /** Gives the value, if there is one. `off` stands in for a `safe` that the point lacks. */
-  private goSafe({ point: name, owner, channel }: Lease, off?: Value): Value | undefined {
+  private goSafe(
+    { point: name, owner, channel, isRestated }: Lease & { isRestated?: boolean },
+    off?: Value,
+  ): Value | undefined {
     const { say } = this.services;
     const point = this.plant.find(name);
     if (point?.write?.pulseMs !== undefined) {
@@ -208,6 +212,7 @@ export class Leases {
         channel,
         value,
         ground: "lease",
+        isRestated,
         because: () => say.becauseInterrupted(owner),
       });
     return value;

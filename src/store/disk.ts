@@ -4,6 +4,7 @@ import { type Clock, systemClock } from "../base/clock.ts";
 import { Failure, failed, systemCode } from "../base/errors.ts";
 import { replaceFile } from "../base/files.ts";
 import { PhrasedError } from "../base/messages/phrase.ts";
+import { dropFromCache } from "../linux/libc.ts";
 import type { Reply, StoreRequest } from "./protocol.ts";
 
 /** The way to the databases. It takes one job at a time. */
@@ -26,6 +27,7 @@ export interface Disk {
   overwrite(path: string, text: string, roomBytes: number): Promise<void>;
 }
 
+const PAGE_BYTES = 4096;
 /** In the binary every module has the bundle's root for its address. */
 const WORKER_URL = import.meta.url.includes("/$bunfs/") ? "./store/worker.ts" : new URL("worker.ts", import.meta.url);
 
@@ -71,5 +73,7 @@ export const systemDisk: Disk = {
     const { bytesWritten } = await file.write(bytes, 0, bytes.length, 0);
     if (bytesWritten < bytes.length) throw new PhrasedError((say) => say.partlyWritten(path));
     await file.datasync();
+    // A file that was read or written whole may be cached in one piece, and a few bytes then dirty all of it.
+    if (size > PAGE_BYTES) dropFromCache(file.fd);
   },
 };

@@ -51,6 +51,14 @@ export class Values {
     this.set(key, value);
   }
 
+  /** Whether it waits for the minute's write. */
+  isWaiting(_key: string): boolean {
+    return false;
+  }
+
+  /** Has what waits for the minute's write go now. */
+  hurry(): void {}
+
   /** What is kept under the new key already stays. */
   rename(from: string, to: string): void {
     if (!this.values.has(from)) return;
@@ -95,9 +103,13 @@ export abstract class WriteBehind extends Values {
     this.writeSoon().set(key, latest);
   }
 
-  /** Has what waits for the minute's write go now. */
-  hurry(): void {
+  override isWaiting(key: string): boolean {
+    return this.soon?.keys.has(key) ?? false;
+  }
+
+  override hurry(): void {
     const { soon } = this;
+    for (const other of this.first) other.hurry();
     if (!soon) return;
     this.soon = undefined;
     soon.cancel();

@@ -1,4 +1,4 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { bench } from "../support/simulated.ts";
 
 const FOLLOW = { rules: { follow: { set: "valve", to: { value: "level" } } } };
@@ -21,7 +21,7 @@ async function chatter(site, times) {
 /** What waits for the minute's write is lost. */
 async function crash(site) {
   await site.clock.idle();
-  site.runtime.records.saved.writeOut = async () => {};
+  for (const kept of [site.runtime.records.saved, site.runtime.records.leases]) kept.writeOut = async () => {};
   await site.crash();
 }
 
@@ -248,6 +248,27 @@ test("after a crash, a chattering alarm's wait starts over", async () => {
   expect([...site.device.coil.values()]).toEqual([0, 1, 0]);
   await site.pass(20);
   expect([...site.device.coil.values()]).toEqual([1, 1, 0]);
+});
+
+const RUN_ON = { ...RESTLESS, on_clear: [{ wait: "90s" }, { set: "siren", to: "off" }] };
+
+test("a chattering alarm with a run-on seldom writes the leases' file", async () => {
+  await using site = await bench({ alarms: { restless: RUN_ON } });
+  await chatter(site, 60);
+  const overwrite = spyOn(site.runtime.records.leases.disk, "overwrite");
+  await chatter(site, 300);
+  expect(overwrite.mock.calls.length).toBeWithin(1, 40);
+  overwrite.mockRestore();
+});
+
+test.each([0, 5, 30, 58, 59, 60, 61, 75])("its run-on still ends after a crash %d s into it", async (seconds) => {
+  await using site = await bench({ alarms: { restless: RUN_ON } });
+  await chatter(site, 60);
+  await site.pass(seconds);
+  expect(site.device.coil.get(1)).toBe(1);
+  await restartAfterCrash(site);
+  await site.pass(95);
+  expect(site.device.coil.get(1)).toBe(0);
 });
 
 test("a crash doesn't repeat the dose of a chattering alarm", async () => {

@@ -77,7 +77,7 @@ export class AlarmRecord {
   /** Someone else has written this point. A start must not run `on_clear` over that. */
   noteWrite(point: string): void {
     if (!this.isKeptActive || !setsOf(this.alarm.config.onClear).some((set) => set.point === point)) return;
-    this.keptWith = undefined;
+    this.keep(undefined);
     this.alarm.save();
   }
 
@@ -93,7 +93,7 @@ export class AlarmRecord {
     const mayBeKept = this.chatter.isLong && !latched && !disabled && escalated === 0 && this.isRepeatable;
     const rest = mayBeKept ? JSON.stringify([unacknowledged, shelf, this.alarm.config.outline.print]) : undefined;
     if (mayBeKept && rest === this.keptWith) return;
-    this.keptWith = abnormal && progress ? rest : undefined;
+    this.keep(abnormal && progress ? rest : undefined);
 
     const isUntouched = sinceWallMs === undefined && !disabled && !shelf;
     if (this.isKeptActive && progress)
@@ -148,6 +148,12 @@ export class AlarmRecord {
 
   private get key(): string {
     return ALARM_PREFIX + this.alarm.config.name;
+  }
+
+  /** What its steps have set and leased may wait for the disk only while a start would run them again. */
+  private keep(rest: string | undefined): void {
+    if (this.isKeptActive && rest === undefined) this.engine.saved.hurry();
+    this.keptWith = rest;
   }
 
   /** Its steps do no harm if they run once more: none is a pulse or a dose, or builds on what they have set. */

@@ -350,7 +350,8 @@ export class Response {
   /** A lease on a value that has left already, and so can't wait for the disk. */
   private recordLease(run: string, point: string, isHeld: boolean): void {
     const { who: owner, channel } = this.caller;
-    this.engine.leases.take({ run, point, owner, channel, isHeld }, true).catch(() => {});
+    const isRestated = this.alarm.record.isKeptActive;
+    this.engine.leases.take({ run, point, owner, channel, isHeld }, { hasBegun: true, isRestated }).catch(() => {});
   }
 
   private pulse(point: string, value: Value, isProtective: boolean): void {
