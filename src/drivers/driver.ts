@@ -31,8 +31,8 @@ export interface WriteOptions {
   beforeSend(): void;
   /** A start would write it again, so a value that is kept on the box needn't reach the disk at once. */
   isRestated?: boolean;
-  /** It is a rule's step, which may be one of a stream. */
-  isByRule?: boolean;
+  /** The rule whose step it is. It may be one of a stream. */
+  rule?: string;
 }
 
 export interface Device {

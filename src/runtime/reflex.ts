@@ -201,6 +201,7 @@ export class Reflex {
     this.gate.approvals.withdrawAll(new Failure("changed", this.services.say.reloadedMeanwhile));
     this.alarms.notifiersOf = built.notifiersOf;
     this.limits.configure(points);
+    this.alarms.saveAsTheyAre();
     this.devices.swap(built.devices);
     this.plant.configure(points, redefined);
 

@@ -121,6 +121,7 @@ async function predictMoves(next: SiteConfig, parts: ReloadParts, services: Serv
   const { plant, claims } = parts.reflex;
   const { clock } = services;
   const still = { now: () => clock.now(), monotonic: () => clock.monotonic(), after: () => () => {} };
+  parts.reflex.alarms.saveAsTheyAre();
   const liveState = {
     saved: parts.records.saved.copy(),
     lockouts: parts.records.lockouts.copy(),

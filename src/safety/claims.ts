@@ -196,9 +196,9 @@ export class Claims {
     if (isMeant && !isResting(this.plant.point(point), fallback.value)) this.dropFallback(point);
   }
 
-  dropFallback(point: string): void {
+  dropFallback(point: string, mayWait = false): void {
     const others = this.of(point).filter(({ level }) => level !== "fallback");
-    this.kept.set(FALLBACK_PREFIX + point, undefined);
+    this.kept[mayWait ? "setSoon" : "set"](FALLBACK_PREFIX + point, undefined);
     if (others.length < this.of(point).length) this.replace(point, others);
   }
 
@@ -209,7 +209,8 @@ export class Claims {
     this.met.set(point, claim);
     // The `safe` of a lease is only there to end the lease's own value, which any write does.
     const endsLease = fallback?.ground === "lease" && claim.level !== "fallback";
-    if (fallback && (fallback.value === claim.value || isLaterWrite || endsLease)) this.dropFallback(point);
+    if (endsLease) this.dropFallback(point, fallback.isRestated && claim.isRestated);
+    else if (fallback && (fallback.value === claim.value || isLaterWrite)) this.dropFallback(point);
   }
 
   /** The claim whose value is known to be at the output. */

@@ -221,7 +221,7 @@ export class Gate {
       if (!isNeedless) limits.check(point, plant.value(name) ?? previous, value, ground);
       tookManual ||= attempt.override === true && !manual.view(name) && !outputs.isShadowed(point);
       if (tookManual) manual.take(name, { who, channel, role }, undefined);
-      leases.interrupt((lease) => lease.point === name && lease.run !== run && !lease.isHeld, true);
+      leases.interrupt((lease) => lease.point === name && lease.run !== run && !lease.isHeld, { isTakenOver: true });
       if (leased) leases.claim(leased, name, value, true);
       claims.dropUnsafeFallback(name);
       fallback = claims.at(name, "fallback");
@@ -242,10 +242,10 @@ export class Gate {
 
       // 10. The write, and its read-back.
       const urgency = request.isProtective ? URGENCY.protective : URGENCY.command;
-      const isByRule = channel === "rule" && !leased && !wasLeased;
+      const rule = channel === "rule" && !leased && !wasLeased ? who : undefined;
       signal.throwIfAborted();
       if (isNeedless) takeOver();
-      else await outputs.send(point, value, { urgency, signal, isByRule, beforeSend: takeOver });
+      else await outputs.send(point, value, { urgency, signal, rule, beforeSend: takeOver });
     } catch (error) {
       const mayHaveArrived = hasCode(error, "unknown") || hasCode(error, "not_verified");
       // An override that the device turned down mustn't leave the point without its alarms.

@@ -65,11 +65,11 @@ export class Leases {
     return this.has(pulseRun(point), point) || this.claims.at(point, "fallback")?.ground === "pulse";
   }
 
-  /** Puts it on record. Resolves when that is durable, and throws if it can't be. One that a start would take again may wait. */
-  async take(lease: Lease, { hasBegun = false, isRestated = false } = {}): Promise<void> {
+  /** Puts it on record. Resolves when that is durable, and throws if it can't be. */
+  async take(lease: Lease, hasBegun = false): Promise<void> {
     if (!this.has(lease.run, lease.point)) {
       this.open.add({ ...lease, hasBegun });
-      this.kept[isRestated ? "setSoon" : "set"](keyOf(lease), lease);
+      this.kept.set(keyOf(lease), lease);
     }
     await this.kept.flush?.();
   }
@@ -99,7 +99,9 @@ export class Leases {
   endPulseIn(point: string, delayMs: number): void {
     const lease = this.find(pulseRun(point), point);
     if (lease)
-      lease.cancelPulse = this.services.clock.after(delayMs, () => this.interrupt((one) => one === lease, true));
+      lease.cancelPulse = this.services.clock.after(delayMs, () =>
+        this.interrupt((one) => one === lease, { isTakenOver: true }),
+      );
   }
 
   /** An alarm's pulse leaves before its record does, so a point that the first read finds on is released too. */
@@ -125,17 +127,20 @@ export class Leases {
     this.goSafe(lease, isOn(closing) ? undefined : closing);
   }
 
-  /** Ends these leases some other way. Unless `isTakenOver`, or a higher claim stands, that raises an alarm. */
-  interrupt(isMeant: (lease: Readonly<OpenLease>) => boolean, isTakenOver = false): void {
+  /**
+   * Ends these leases some other way. Unless `isTakenOver`, or a higher claim stands, that raises an alarm.
+   * One that `comesAgain` in a moment may stay on disk meanwhile: a start would only interrupt it once more.
+   */
+  interrupt(isMeant: (lease: Readonly<OpenLease>) => boolean, { isTakenOver = false, comesAgain = false } = {}): void {
     const { say } = this.services;
     // The last first: a pump before the valve that was opened for it.
     for (const lease of [...this.open].reverse()) {
       if (!this.open.has(lease) || !isMeant(lease)) continue;
-      this.remove(lease);
+      this.remove(lease, comesAgain);
       if (!lease.hasBegun) continue;
       const point = this.plant.renamed(lease.point);
       const higher = this.claims.above(point, "sequence");
-      const safe = this.goSafe({ ...lease, point, isRestated: this.kept.isWaiting(keyOf(lease)) });
+      const safe = this.goSafe({ ...lease, point, isRestated: comesAgain });
       if (isTakenOver || higher?.value !== undefined || higher?.level === "manual") continue;
       if (higher && safe !== undefined) continue;
       const name = ["alarm", "rule", "task"].includes(lease.channel) ? lease.owner : point;
@@ -179,11 +184,10 @@ export class Leases {
     return this.open.values().find((lease) => lease.run === run && lease.point === point);
   }
 
-  private remove(lease: OpenLease): void {
+  private remove(lease: OpenLease, mayWait = false): void {
     this.open.delete(lease);
     lease.cancelPulse?.();
-    const key = keyOf(lease);
-    this.kept[this.kept.isWaiting(key) ? "setSoon" : "set"](key, undefined);
+    this.kept[mayWait ? "setSoon" : "set"](keyOf(lease), undefined);
     if (lease.claim) this.claims.release(lease.point, "sequence", lease.owner);
   }
 

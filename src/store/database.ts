@@ -79,7 +79,6 @@ export function runAll(open: Database, statements: readonly Statement[]): Outcom
   const changes = () => open.query<{ total: number }, []>("SELECT total_changes() AS total").get()?.total;
   const before = changes();
   const results = open.transaction(() => statements.map(run))();
-
   return { rows: results.at(-1) ?? [], changed: changes() !== before };
 }
 

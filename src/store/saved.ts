@@ -51,11 +51,6 @@ export class Values {
     this.set(key, value);
   }
 
-  /** Whether it waits for the minute's write. */
-  isWaiting(_key: string): boolean {
-    return false;
-  }
-
   /** Has what waits for the minute's write go now. */
   hurry(): void {}
 
@@ -101,10 +96,6 @@ export abstract class WriteBehind extends Values {
     if (!this.soon?.keys.has(key) && Bun.deepEquals(value, this.values.get(key))) return;
     super.set(key, value);
     this.writeSoon().set(key, latest);
-  }
-
-  override isWaiting(key: string): boolean {
-    return this.soon?.keys.has(key) ?? false;
   }
 
   override hurry(): void {

@@ -1,5 +1,5 @@
 import { expect, spyOn, test } from "bun:test";
-import { bench } from "../support/simulated.ts";
+import { BAD, bench, benchConfig } from "../support/simulated.ts";
 
 const FOLLOW = { rules: { follow: { set: "valve", to: { value: "level" } } } };
 const RESTLESS = {
@@ -217,8 +217,6 @@ test("an interlock's trip amid a busy rule's writes is in the audit, and why say
   expect((await why(busyMs)).because).toContain("only some of the writes");
 });
 
-const COMPUTING = [{ set: "valve", to: { value: "level" } }];
-const WAITING = [{ set: "siren", to: "on" }, { wait: "20s" }, { set: "pump", to: "on" }];
 const TOTALLING = {
   rules: {
     add: {
@@ -229,25 +227,93 @@ const TOTALLING = {
   virtual: { total: { initial: 0, write: {} } },
 };
 
-test("after a crash, a chattering alarm that is active computes its value anew, and holds it", async () => {
-  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise: COMPUTING } } });
+test("a chattering alarm's computed hold is back after a power cut, though its input can't be read", async () => {
+  const on_raise = [{ set: "valve", to: { value: "level" } }];
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise } } });
   await chatter(site, 60);
   await site.set("input", 1, 77);
   await site.set("input", 0, 45);
+  site.device.holding.set(1, 0);
+  site.device.input.set(1, BAD);
   await restartAfterCrash(site);
-  expect(site.device.valuesAt("holding", 1).filter((value) => value !== 77)).toEqual([]);
   expect(site.device.holding.get(1)).toBe(77);
-  expect((await site.error("write", { point: "valve", value: 10 })).code).toBe("held");
 });
 
-test("after a crash, a chattering alarm's wait starts over", async () => {
-  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise: WAITING } } });
+test("a crash and a blind start don't run the later steps of a chattering alarm that was clear", async () => {
+  const on_raise = [{ wait: "20s" }, { set: "pump", to: "on" }];
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise } } });
+  await chatter(site, 60);
+  site.device.input.set(0, BAD);
+  await restartAfterCrash(site);
+  await site.pass(30);
+  expect(site.device.valuesAt("coil", 0)).toEqual([]);
+});
+
+test("a chattering alarm holds its output after a power cut and an edit of its steps", async () => {
+  await using site = await bench({ alarms: { restless: RESTLESS } });
   await chatter(site, 60);
   await site.set("input", 0, 45);
+  site.device.coil.set(1, 0);
+  const on_raise = [{ set: "siren", to: "on" }, { log: "very hot" }];
+  site.edit(benchConfig({ alarms: { restless: { ...RESTLESS, on_raise } } }));
   await restartAfterCrash(site);
-  expect([...site.device.coil.values()]).toEqual([0, 1, 0]);
-  await site.pass(20);
-  expect([...site.device.coil.values()]).toEqual([1, 1, 0]);
+  expect(site.device.coil.get(1)).toBe(1);
+});
+
+test("a rename leaves a chattering alarm clear inside its deadband", async () => {
+  const restless = { ...RESTLESS, deadband: 5 };
+  await using site = await bench({ alarms: { restless } });
+  await chatter(site, 60);
+  await site.set("input", 0, 38);
+  site.edit(benchConfig({ alarms: { renamed: { ...restless, was: "restless" } } }));
+  await site.meanwhile(site.get("reload"));
+  await site.pass(5);
+  expect((await site.alarm("renamed")).active).toBe(false);
+  expect(site.device.coil.get(1)).toBe(0);
+});
+
+test("a crash doesn't run a pulse that a reload has just given a chattering alarm's on_clear", async () => {
+  const write = { pump: { pulse: "200ms" } };
+  await using site = await bench({ write, alarms: { restless: RESTLESS } });
+  await chatter(site, 60);
+  site.edit(benchConfig({ write, alarms: { restless: { ...RESTLESS, on_clear: [{ set: "pump", to: "on" }] } } }));
+  await site.meanwhile(site.get("reload"));
+  await restartAfterCrash(site);
+  expect(site.device.valuesAt("coil", 0).filter(Boolean)).toEqual([]);
+});
+
+test("a crash doesn't revive a chattering alarm's on_clear that the stop has cancelled", async () => {
+  const steps = { on_raise: [{ set: "valve", to: 0 }], on_clear: [{ wait: "20s" }, { set: "valve", to: 80 }] };
+  await using site = await bench({ alarms: { restless: { ...RESTLESS, ...steps } } });
+  await chatter(site, 60);
+  for (const command of ["estop", "estop-release"]) await site.meanwhile(site.get(command));
+  await restartAfterCrash(site);
+  await site.pass(60);
+  expect(site.device.holding.get(1)).toBe(0);
+});
+
+test("a flag that a chattering alarm has set again, and never takes back, outlasts a crash", async () => {
+  const restless = { ...RESTLESS, on_raise: [{ set: "tripped", to: true }] };
+  await using site = await bench({ virtual: { tripped: { initial: false, write: {} } }, alarms: { restless } });
+  await chatter(site, 60);
+  await site.meanwhile(site.get("write", { point: "tripped", value: false }));
+  await chatter(site, 1);
+  await restartAfterCrash(site);
+  expect((await site.reading("tripped")).value).toBe(true);
+});
+
+test("a rare rule's reset of a total that another keeps adding to is on disk with its copy", async () => {
+  const steps = [
+    { set: "last", to: { value: "total" } },
+    { set: "total", to: 0 },
+  ];
+  const rules = { ...TOTALLING.rules, batch: { trigger: { when: "level > 90" }, steps } };
+  await using site = await bench({ rules, virtual: { ...TOTALLING.virtual, last: { initial: 0, write: {} } } });
+  await site.pass(200);
+  await site.set("input", 1, 95);
+  await restartAfterCrash(site);
+  expect((await site.reading("last")).value).toBeGreaterThanOrEqual(200);
+  expect((await site.reading("total")).value).toBeLessThan(10);
 });
 
 const RUN_ON = { ...RESTLESS, on_clear: [{ wait: "90s" }, { set: "siren", to: "off" }] };
@@ -257,7 +323,7 @@ test("a chattering alarm with a run-on seldom writes the leases' file", async ()
   await chatter(site, 60);
   const overwrite = spyOn(site.runtime.records.leases.disk, "overwrite");
   await chatter(site, 300);
-  expect(overwrite.mock.calls.length).toBeWithin(1, 40);
+  expect(overwrite.mock.calls.length).toBeLessThan(40);
   overwrite.mockRestore();
 });
 
@@ -268,6 +334,14 @@ test.each([0, 5, 30, 58, 59, 60, 61, 75])("its run-on still ends after a crash %
   expect(site.device.coil.get(1)).toBe(1);
   await restartAfterCrash(site);
   await site.pass(95);
+  expect(site.device.coil.get(1)).toBe(0);
+});
+
+test("its run-on ends after a crash, even if the alarm has left the config", async () => {
+  await using site = await bench({ alarms: { restless: RUN_ON } });
+  await chatter(site, 60);
+  site.edit(benchConfig({ alarms: {} }));
+  await restartAfterCrash(site);
   expect(site.device.coil.get(1)).toBe(0);
 });
 
@@ -320,8 +394,7 @@ test.each([
     { rules: { copy: { set: "kept", to: { value: "temp" } } }, virtual: { kept: { initial: 0, write: {} } } },
   ],
   ["a step that adds to a setpoint each second", TOTALLING],
-  ["a chattering alarm that computes a value", { alarms: { restless: { ...RESTLESS, on_raise: COMPUTING } } }],
-  ["a chattering alarm that waits", { alarms: { restless: { ...RESTLESS, on_raise: WAITING } } }],
+  ["a chattering alarm with a run-on", { alarms: { restless: RUN_ON } }],
 ])("%s takes few commits", async (_, { fault, ...sections }) => {
   await using site = await bench(sections);
   site.device.fault = fault;

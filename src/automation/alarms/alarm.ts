@@ -104,7 +104,7 @@ export class Alarm {
     this.shelf = restored.shelf;
     this.unannounced = restored.unannounced;
     config.message = restored.message ?? config.message;
-    if (restored.progress) this.response.restore(restored.progress, restored.wasKeptActive);
+    if (restored.progress) this.response.restore(restored.progress);
   }
 
   /** Also after its config has changed. */

@@ -96,7 +96,13 @@ export class Alarms {
   }
 
   cancelClearing(): void {
+    this.saveAsTheyAre();
     for (const { response } of this.configured.values()) response.cancelClearing();
+  }
+
+  /** Before anything that a chattering alarm's record wouldn't survive. */
+  saveAsTheyAre(): void {
+    for (const { record } of this.configured.values()) record.chatter.pause();
   }
 
   /** Raises a system alarm with this message, or clears it with none. */

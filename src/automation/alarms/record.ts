@@ -19,7 +19,7 @@ const savedAlarm = z.object({
   shelf: savedSpan.optional(),
   sinceWallMs: z.number().optional(),
   progress: progress.optional(),
-  /** It was chattering, so this stands for any of its later raises and clears. */
+  /** It was chattering, so `sinceWallMs` is that of an earlier raise. */
   isKeptActive: z.boolean().optional(),
   /** Of one of the runtime's own. */
   message: z.string().optional(),
@@ -45,8 +45,6 @@ export interface Snapshot {
 
 export interface Restored extends Snapshot {
   message: string | undefined;
-  /** What its steps had set isn't on record. */
-  wasKeptActive: boolean;
   /** What the lock-outs have beyond `state.db`: the raise of a latch, or the `disable` of an active alarm. */
   unannounced?: "raise" | "clear";
 }
@@ -55,8 +53,8 @@ export interface Restored extends Snapshot {
 export class AlarmRecord {
   /** Its raises that were chatter. */
   readonly chatter: Streak;
-  /** Set while the disk has it as just raised: the rest of its state then, as JSON. */
-  private keptWith: string | undefined;
+  /** Set while it is kept active: the raise that the disk has, and as JSON the rest of its state. */
+  private kept: { holds: Progress["holds"]; rest: string } | undefined;
 
   constructor(
     private readonly alarm: { readonly config: AlarmConfig; save(): void },
@@ -67,11 +65,11 @@ export class AlarmRecord {
   }
 
   /**
-   * One that goes on chattering stays on disk as just raised, with no step done, until it is calm. Whatever it was at a
-   * crash, the next start then runs `on_raise` or `on_clear`, as one more flip would have.
+   * One that goes on chattering stays on disk as raised, with its steps done, until it is calm. Whatever it was at a
+   * crash, the next start then holds its outputs or runs `on_clear`.
    */
   get isKeptActive(): boolean {
-    return this.keptWith !== undefined;
+    return this.kept !== undefined;
   }
 
   /** Someone else has written this point. A start must not run `on_clear` over that. */
@@ -90,14 +88,15 @@ export class AlarmRecord {
     const latch = latched ? (progress?.holds ?? []) : undefined;
     lockouts.set(key, latched || disabled ? { disabled, latch, sinceWallMs } : undefined);
 
+    const { onRaise, outline } = this.alarm.config;
+    const holds = progress?.holds ?? [];
     const mayBeKept = this.chatter.isLong && !latched && !disabled && escalated === 0 && this.isRepeatable;
-    const rest = mayBeKept ? JSON.stringify([unacknowledged, shelf, this.alarm.config.outline.print]) : undefined;
-    if (mayBeKept && rest === this.keptWith) return;
-    this.keep(abnormal && progress ? rest : undefined);
+    const rest = JSON.stringify([unacknowledged, shelf, outline.print]);
+    if (mayBeKept && this.isCovered(holds, rest)) return;
+    this.keep(mayBeKept && abnormal && progress?.step === onRaise.length ? { holds, rest } : undefined);
 
     const isUntouched = sinceWallMs === undefined && !disabled && !shelf;
-    if (this.isKeptActive && progress)
-      saved.set(key, { ...next, isKeptActive: true, progress: { ...progress, step: 0, holds: [] } });
+    if (this.isKeptActive) saved.set(key, { ...next, isKeptActive: true });
     else if (isUntouched) saved.set(key, undefined);
     else if (latched && this.hasOnlyCauseChanged(next)) saved.setSoon(key, next);
     else saved.set(key, next);
@@ -114,8 +113,7 @@ export class AlarmRecord {
     const { disabled = false, latch, sinceWallMs: latchedMs } = this.engine.lockouts.get(key, lockedAlarm) ?? {};
     const before = this.engine.saved.get(key, savedAlarm);
     const { flags, escalated = 0, shelf, message, progress: stored } = before ?? {};
-    const wasKeptActive = before?.isKeptActive === true && !latch;
-    const sinceWallMs = wasKeptActive ? clock.now() : before?.sinceWallMs;
+    const sinceWallMs = before?.isKeptActive && !latch ? clock.now() : before?.sinceWallMs;
     const latched = latch !== undefined;
     const isOfAnotherRaise = latched && (latchedMs ?? sinceWallMs) !== sinceWallMs;
     const progress = isOfAnotherRaise ? undefined : stored;
@@ -130,7 +128,7 @@ export class AlarmRecord {
       raisedAtMs: clock.monotonic() - Math.max(0, clock.now() - (sinceWallMs ?? 0)),
       shelvedUntilMs: shelf && clock.monotonic() + leftOf(shelf, clock.now()),
     };
-    const restored: Restored = { state, sinceWallMs, shelf, message, wasKeptActive, progress: undefined };
+    const restored: Restored = { state, sinceWallMs, shelf, message, progress: undefined };
     if (!isActive(state)) return { ...restored, unannounced: disabled && stored ? "clear" : undefined };
     if (latched && !progress) {
       restored.unannounced = "raise";
@@ -150,19 +148,24 @@ export class AlarmRecord {
     return ALARM_PREFIX + this.alarm.config.name;
   }
 
-  /** What its steps have set and leased may wait for the disk only while a start would run them again. */
-  private keep(rest: string | undefined): void {
-    if (this.isKeptActive && rest === undefined) this.engine.saved.hurry();
-    this.keptWith = rest;
+  /** What its steps leave behind may wait for the disk only while a start would bring it about again. */
+  private keep(kept: typeof this.kept): void {
+    if (this.kept && !kept) this.engine.saved.hurry();
+    this.kept = kept;
   }
 
-  /** Its steps do no harm if they run once more: none is a pulse or a dose, or builds on what they have set. */
+  private isCovered(holds: Progress["holds"], rest: string): boolean {
+    const { kept } = this;
+    return rest === kept?.rest && holds.every((hold) => kept.holds.some((one) => Bun.deepEquals(one, hold)));
+  }
+
+  /** Every raise comes to the same holds at once, and `on_clear` does no harm if it runs once more. */
   private get isRepeatable(): boolean {
     const { onRaise, onClear } = this.alarm.config;
     const steps = [...onRaise, ...onClear];
-    const isRead = (point: string) => steps.some(({ reads }) => reads?.points?.includes(point));
     const isPulse = (point: string) => this.engine.plant.find(point)?.write?.pulseMs !== undefined;
-    return !setsOf(steps).some(({ point, isLease }) => isLease || isPulse(point) || isRead(point));
+    if (onRaise.some(({ waits }) => waits) || steps.some(({ reads, sets }) => reads && sets?.length)) return false;
+    return !setsOf(steps).some(({ point, isLease }) => isLease || isPulse(point));
   }
 
   private toSaved({ state, sinceWallMs, shelf, progress }: Snapshot): SavedAlarm {

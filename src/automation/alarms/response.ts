@@ -45,7 +45,7 @@ export class Response {
   private running = new AbortController();
   /** After a restart its holds keep others out, but nothing is written or run until it has been judged. */
   private isPending = false;
-  /** Those holds aren't known, or its steps or its points have changed since, so until then it keeps others from all that it may set. */
+  /** Its steps or its points have changed since those holds, so until then it keeps others from all that it may set. */
   private isOutdated = false;
   private claimed: string[] = [];
 
@@ -55,13 +55,11 @@ export class Response {
     private readonly services: Services,
   ) {}
 
-  restore(kept: Progress, areHoldsUnknown: boolean): void {
+  restore(kept: Progress): void {
     this.progress = kept;
     this.isPending = true;
     this.isOutdated =
-      areHoldsUnknown ||
-      kept.outline.print !== this.alarm.config.outline.print ||
-      this.currentHolds().length < kept.holds.length;
+      kept.outline.print !== this.alarm.config.outline.print || this.currentHolds().length < kept.holds.length;
     for (let list = 0; list <= kept.escalations.length; list++) this.engine.leases.renew(runOf(kept, list));
     this.claimHolds();
   }
@@ -106,7 +104,7 @@ export class Response {
     this.claimHolds();
     const next = notice ? setsOf(onClear).map(({ point }) => point) : [];
     const isOwn = ({ run }: { run: string }) => progress !== undefined && run.startsWith(runOf(progress, ""));
-    leases.interrupt((lease) => isOwn(lease) && next.includes(lease.point), true);
+    leases.interrupt((lease) => isOwn(lease) && next.includes(lease.point), { isTakenOver: true });
     leases.interrupt(isOwn);
     this.interruptClearing();
     if (!notice) {
@@ -161,7 +159,7 @@ export class Response {
   }
 
   private interruptClearing(): void {
-    this.engine.leases.interrupt(({ run }) => run === this.clearRun);
+    this.engine.leases.interrupt(({ run }) => run === this.clearRun, { comesAgain: this.alarm.record.isKeptActive });
   }
 
   /** Those that have begun, each with its steps as they are now. */
@@ -350,8 +348,7 @@ export class Response {
   /** A lease on a value that has left already, and so can't wait for the disk. */
   private recordLease(run: string, point: string, isHeld: boolean): void {
     const { who: owner, channel } = this.caller;
-    const isRestated = this.alarm.record.isKeptActive;
-    this.engine.leases.take({ run, point, owner, channel, isHeld }, { hasBegun: true, isRestated }).catch(() => {});
+    this.engine.leases.take({ run, point, owner, channel, isHeld }, true).catch(() => {});
   }
 
   private pulse(point: string, value: Value, isProtective: boolean): void {
@@ -385,7 +382,8 @@ export class Response {
       claims.set(point, {
         ...claim,
         value,
-        isRestated: this.alarm.record.isKeptActive,
+        isRestated:
+          this.alarm.record.isKeptActive && setsOf(this.alarm.config.onClear).some((set) => set.point === point),
         severity: SEVERITIES.indexOf(severity),
         order: progress?.order,
       });

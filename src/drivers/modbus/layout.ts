@@ -36,7 +36,7 @@ export function tableReadBy(code: number | undefined): Table | undefined {
 }
 
 /** How many bytes that many bits or registers take on the wire. */
-export function packedBytes(table: Table, count: number): number {
+function packedBytes(table: Table, count: number): number {
   return holdsBits(table) ? Math.ceil(count / 8) : 2 * count;
 }
 

@@ -1,5 +1,4 @@
 import { type Cancel, every, isoTime } from "../../base/clock.ts";
-import { Streak } from "../../base/damper.ts";
 import { en } from "../../base/messages/en.ts";
 import type { Services } from "../../base/services.ts";
 import { atMost } from "../../base/waiting.ts";
@@ -14,17 +13,15 @@ import type { Values } from "../../store/saved.ts";
 import type { Device, SiteAccess, WriteOptions } from "../driver.ts";
 import type { DeviceHealth } from "../health.ts";
 import { Counter, TICK_MS } from "./counter.ts";
+import { Streams } from "./streams.ts";
 
 const SAVE_WAIT_MS = 8000;
-/** A setpoint that a rule sets more often than this is saved each minute, and when that ends. */
-const STREAM = { pauseMs: 5500, forgetMs: 5500 };
 
 /** Setpoints and counters, which are kept across restarts, and values computed from other points. */
 export class VirtualDevice implements Device {
   private unwatch: Cancel[] = [];
   private readonly counters = new Map<string, Counter>();
-  /** By setpoint, what rules' steps write to it. */
-  private readonly streams = new Map<string, Streak>();
+  private readonly streams: Streams;
 
   constructor(
     readonly name: string,
@@ -32,7 +29,9 @@ export class VirtualDevice implements Device {
     private readonly members: readonly VirtualPoint[],
     private readonly parts: SiteAccess & { plant: Plant },
     private readonly services: Services,
-  ) {}
+  ) {
+    this.streams = new Streams(parts.saved, services.clock);
+  }
 
   async startPolling(): Promise<void> {
     const { plant, watcher } = this.parts;
@@ -55,20 +54,20 @@ export class VirtualDevice implements Device {
   }
 
   async write(point: Point, value: Value, options: WriteOptions): Promise<void> {
-    const { signal, beforeSend, urgency, isRestated, isByRule } = options;
+    const { signal, beforeSend, urgency, isRestated, rule } = options;
     const { saved, plant } = this.parts;
     signal.throwIfAborted();
     beforeSend();
     const counter = this.counterOf(point);
-    const isStreamed = !counter && isByRule === true && this.extendStream(point.name).isLong;
+    const mayWait = !counter && (isRestated || this.streams.mayWait(point.name, rule));
     if (counter) counter.set(Number(value));
     else {
-      saved[isRestated || isStreamed ? "setSoon" : "set"](SETPOINT_PREFIX + point.name, value);
+      saved[mayWait ? "setSoon" : "set"](SETPOINT_PREFIX + point.name, value);
       plant.report(point.name, value);
       plant.messages.emit(point.name);
     }
     // A person's `done` must outlast a power cut. An alarm's write never waits for the disk.
-    if (urgency === URGENCY.command && !isStreamed) await atMost(this.services.clock, SAVE_WAIT_MS, saved.flush());
+    if (urgency === URGENCY.command && !mayWait) await atMost(this.services.clock, SAVE_WAIT_MS, saved.flush());
   }
 
   health(): DeviceHealth {
@@ -86,14 +85,7 @@ export class VirtualDevice implements Device {
   close(): void {
     for (const cancel of this.unwatch) cancel();
     for (const counter of this.counters.values()) counter.stop();
-    for (const stream of this.streams.values()) stream.pause();
-  }
-
-  private extendStream(point: string): Streak {
-    const begin = () => new Streak(this.services.clock, STREAM, () => this.parts.saved.hurry());
-    const stream = this.streams.getOrInsertComputed(point, begin);
-    stream.extend();
-    return stream;
+    this.streams.close();
   }
 
   /** Made at its first use, since at a reload the counter before it is still counting when this device is opened. */
