@@ -16,7 +16,7 @@ export const FAULTS: Record<string, [file: string, right: string, wrong: string]
   "a lease isn't kept on disk": ["safety/leases.ts", "this.kept.set(keyOf(lease), lease);", ""],
   "an interrupted lease isn't made safe": [
     "safety/leases.ts",
-    "this.goSafe({ ...lease, point, isRestated: comesAgain })",
+    "this.goSafe({ ...lease, point, isRestated: () => comesAgain })",
     "this.plant.find(point)?.write?.safe",
   ],
   "a failed write isn't retried": ["safety/reconciler.ts", "backoffMs(++this.failures)", "1e9"],

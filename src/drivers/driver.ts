@@ -10,6 +10,7 @@ import type { Plant } from "../plant/plant.ts";
 import type { Point, Value } from "../plant/point.ts";
 import type { Watcher } from "../plant/watcher.ts";
 import type { Saved } from "../store/saved.ts";
+import type { Streams } from "../store/streams.ts";
 import type { DeviceHealth } from "./health.ts";
 import type { RegisterRange } from "./modbus/layout.ts";
 
@@ -81,6 +82,7 @@ export function toolNameOf({ device, name }: CustomOp): string {
 
 export interface SiteAccess {
   saved: Saved;
+  streams: Streams;
   watcher: Watcher;
 }
 

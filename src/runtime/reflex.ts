@@ -3,6 +3,7 @@ import type { DiagnosisRequest, Engine } from "../automation/engine.ts";
 import { Rules } from "../automation/rules/rules.ts";
 import type { Cancel } from "../base/clock.ts";
 import { Failure } from "../base/errors.ts";
+import { isAutomation } from "../base/operation.ts";
 import type { Services } from "../base/services.ts";
 import { flatMapSliced, type Pace, type Sliced } from "../base/slices.ts";
 import { atMost } from "../base/waiting.ts";
@@ -21,6 +22,7 @@ import { Manual } from "../safety/manual.ts";
 import { Outputs } from "../safety/outputs.ts";
 import { Stop } from "../safety/stop.ts";
 import type { Disk } from "../store/disk.ts";
+import { Streams } from "../store/streams.ts";
 import { redefinedPoints } from "./changes.ts";
 import type { SiteConfig } from "./config.ts";
 import { type BuiltDevices, Devices } from "./devices.ts";
@@ -94,7 +96,8 @@ export class Reflex {
   ) {
     const { saved, lockouts, audit, logbook } = records;
     const watcher = new Watcher(plant, saved, services);
-    const devices = new Devices(plant, lockouts, { access: { saved, watcher }, dial, isShadow }, services);
+    const streams = new Streams(saved, services.clock);
+    const devices = new Devices(plant, lockouts, { access: { saved, streams, watcher }, dial, isShadow }, services);
     const claims = new Claims(plant, records.leases, services);
     watcher.isManual = (point) => claims.at(point, "manual") !== undefined;
     const leases = new Leases(plant, claims, records.leases, services);
@@ -161,8 +164,13 @@ export class Reflex {
     this.outputs = this.writer = outputs;
     this.heartbeats = new Heartbeats(outputs, services);
     this.alarms = new Alarms(engine, services);
-    audit.noted.on(({ point, channel, level, status }) => {
-      if (point && channel !== "alarm" && level !== "rule" && status !== "refused") this.alarms.noteWrite(point);
+    audit.noted.on((entry) => {
+      const { point, who, channel, level, operation, status } = entry;
+      if (!point || status === "refused") return;
+      // A rule that has the point would have it again after a start.
+      if (level !== "rule" || operation === "release")
+        this.alarms.noteWrite(point, channel === "alarm" ? who : undefined);
+      if (!isAutomation(entry) && level !== "rule") streams.save();
     });
     this.rules = new Rules(engine, this.alarms, services);
     outputs.relinquisher.isRuled = (point) => this.rules.keeps(point);

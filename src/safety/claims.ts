@@ -34,7 +34,7 @@ export interface Claim {
   /** Though it is protective, it isn't written if a read shows the value there. */
   readsFirst?: boolean;
   /** After a crash its owner would work the value out again, so nothing of it need reach the disk at once. */
-  isRestated?: boolean;
+  isRestated?(): boolean;
   /** It is one of a loop's many values. The audit has the first of a run of them, and the history has the rest. */
   isLoopStep?: boolean;
   because(): string;
@@ -175,7 +175,7 @@ export class Claims {
   fallBack(point: string, wanted: Omit<NewClaim, "level"> & { value: Value }): void {
     const { owner, channel, value, ground, isRestated } = wanted;
     const saved = { owner, channel, value, ground, since: this.services.clock.now(), because: wanted.because() };
-    const set = isRestated ? "setSoon" : "set";
+    const set = isRestated?.() ? "setSoon" : "set";
     // So that it comes last in the order of keys.
     this.kept[set](FALLBACK_PREFIX + point, undefined);
     this.kept[set](FALLBACK_PREFIX + point, saved);
@@ -209,7 +209,7 @@ export class Claims {
     this.met.set(point, claim);
     // The `safe` of a lease is only there to end the lease's own value, which any write does.
     const endsLease = fallback?.ground === "lease" && claim.level !== "fallback";
-    if (endsLease) this.dropFallback(point, fallback.isRestated && claim.isRestated);
+    if (endsLease) this.dropFallback(point, fallback.isRestated?.() && claim.isRestated?.());
     else if (fallback && (fallback.value === claim.value || isLaterWrite)) this.dropFallback(point);
   }
 

@@ -23,6 +23,8 @@ export type Lease = z.output<typeof savedLease>;
 interface OpenLease extends Lease {
   /** Its value may have left. */
   hasBegun: boolean;
+  /** It is of the daemon's last life, and nobody has taken it up. */
+  isInherited?: boolean;
   claim?: Claim;
   cancelPulse?: Cancel;
 }
@@ -33,8 +35,6 @@ export class Leases {
   readonly interrupted: Emitter<{ name: string; point: string; message: string }>;
   private readonly revoked: Emitter<Lease>;
   private readonly open = new Set<OpenLease>();
-  /** The runs of the daemon's last life that nobody has taken up. */
-  private readonly inherited = new Set<string>();
 
   constructor(
     private readonly plant: Plant,
@@ -45,8 +45,7 @@ export class Leases {
     this.interrupted = new Emitter(services.log);
     this.revoked = new Emitter(services.log);
     for (const lease of kept.names(PREFIX).flatMap((key) => kept.get(PREFIX + key, savedLease) ?? [])) {
-      this.open.add({ ...lease, hasBegun: true });
-      this.inherited.add(lease.run);
+      this.open.add({ ...lease, hasBegun: true, isInherited: true });
     }
     claims.changed.on((point) => {
       const higher = this.open.size > 0 && claims.above(point, "sequence");
@@ -129,7 +128,7 @@ export class Leases {
 
   /**
    * Ends these leases some other way. Unless `isTakenOver`, or a higher claim stands, that raises an alarm.
-   * One that `comesAgain` in a moment may stay on disk meanwhile: a start would only interrupt it once more.
+   * One that `comesAgain` in a moment may stay on disk meanwhile, since a start closes or interrupts it.
    */
   interrupt(isMeant: (lease: Readonly<OpenLease>) => boolean, { isTakenOver = false, comesAgain = false } = {}): void {
     const { say } = this.services;
@@ -140,7 +139,7 @@ export class Leases {
       if (!lease.hasBegun) continue;
       const point = this.plant.renamed(lease.point);
       const higher = this.claims.above(point, "sequence");
-      const safe = this.goSafe({ ...lease, point, isRestated: comesAgain });
+      const safe = this.goSafe({ ...lease, point, isRestated: () => comesAgain });
       if (isTakenOver || higher?.value !== undefined || higher?.level === "manual") continue;
       if (higher && safe !== undefined) continue;
       const name = ["alarm", "rule", "task"].includes(lease.channel) ? lease.owner : point;
@@ -170,14 +169,16 @@ export class Leases {
 
   /** The run goes on after a restart, and will close its leases itself. */
   renew(run: string): void {
-    this.inherited.delete(run);
-    for (const { run: own, point, isHeld } of this.open)
-      if (own === run && !isHeld && this.plant.find(point)?.write) this.claim(run, point, undefined, true);
+    for (const lease of this.open) {
+      if (lease.run !== run) continue;
+      lease.isInherited = false;
+      if (!lease.isHeld && this.plant.find(lease.point)?.write) this.claim(run, lease.point, undefined, true);
+    }
   }
 
   /** Ends those of the last life that weren't renewed. */
   expire(isMeant: (lease: Lease) => boolean = () => true): void {
-    this.interrupt((lease) => this.inherited.has(lease.run) && isMeant(lease));
+    this.interrupt((lease) => lease.isInherited === true && isMeant(lease));
   }
 
   private find(run: string | undefined, point: string): OpenLease | undefined {
@@ -193,7 +194,7 @@ export class Leases {
 
   /** Gives the value, if there is one. `off` stands in for a `safe` that the point lacks. */
   private goSafe(
-    { point: name, owner, channel, isRestated }: Lease & { isRestated?: boolean },
+    { point: name, owner, channel, isRestated }: Lease & Pick<Claim, "isRestated">,
     off?: Value,
   ): Value | undefined {
     const { say } = this.services;

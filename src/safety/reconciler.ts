@@ -323,7 +323,7 @@ export class Reconciler {
       const sending = outputs.send(
         point,
         value,
-        { urgency, signal, beforeSend, isRestated: claim.isRestated },
+        { urgency, signal, beforeSend, isRestated: claim.isRestated?.() },
         reachesDisabled,
       );
       const reason = this.isRunRecorded && !isCounted(point, previous, value) ? undefined : claim.because();

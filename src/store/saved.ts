@@ -29,6 +29,9 @@ export function leftOf({ untilWallMs, forMs }: SavedTimer, nowMs: number): numbe
 
 /** State by key, in memory alone. */
 export class Values {
+  /** Why the last write to the disk failed. */
+  problem: string | undefined;
+
   constructor(protected readonly values = new Map<string, unknown>()) {}
 
   get<T>(key: string, schema: z.ZodType<T>): T | undefined {
@@ -70,8 +73,6 @@ export class Values {
 export abstract class WriteBehind extends Values {
   /** What must reach the disk before it. */
   readonly first: WriteBehind[] = [];
-  /** Why the last write failed. */
-  problem: string | undefined;
   /** The keys that have changed. Undefined while the disk has all, or is being given it. */
   private dirty: Set<string> | undefined;
   private readonly batcher = new Batcher<void>(() => this.write());

@@ -345,6 +345,79 @@ test("its run-on ends after a crash, even if the alarm has left the config", asy
   expect(site.device.coil.get(1)).toBe(0);
 });
 
+test("a crash while it is raised leaves its run-on whole, and raises no alarm", async () => {
+  await using site = await bench({ alarms: { restless: RUN_ON } });
+  await chatter(site, 60);
+  await site.set("input", 0, 45);
+  site.device.input.set(0, 20);
+  await restartAfterCrash(site);
+  await site.pass(60);
+  expect(site.device.coil.get(1)).toBe(1);
+  expect(await site.alarm("interrupted:restless")).toBeUndefined();
+  await site.pass(30);
+  expect(site.device.coil.get(1)).toBe(0);
+});
+
+const RESTARTING = { ...RESTLESS, on_raise: [{ set: "pump", to: "off" }], on_clear: [{ set: "pump", to: "on" }] };
+
+test.each([
+  [
+    "another alarm has stopped",
+    { alarms: { restless: RESTARTING, full: { point: "level", above: 90, on_raise: RESTARTING.on_raise } } },
+    (site) => site.set("input", 1, 95).then(() => site.set("input", 1, 50)),
+  ],
+  [
+    "a rule kept off until it was disabled",
+    {
+      alarms: { restless: RESTARTING },
+      rules: { keep: { set: "pump", on_when: "level > 90", off_when: "level < 80" } },
+    },
+    (site) => site.meanwhile(site.get("disable", { name: "keep" })),
+  ],
+])("a crash doesn't have a chattering alarm's on_clear start a pump that %s", async (_, sections, stopPump) => {
+  await using site = await bench(sections);
+  await chatter(site, 60);
+  await stopPump(site);
+  await site.pass(3);
+  await restartAfterCrash(site);
+  expect(site.device.coil.get(0)).toBe(0);
+});
+
+test("while state.db fails, a chattering alarm's on_clear that hasn't arrived outlasts a crash", async () => {
+  await using site = await bench({ alarms: { restless: RESTLESS } });
+  site.runtime.records.saved.writeOut = () => Promise.reject(new Error("The disk is full"));
+  await chatter(site, 60);
+  await site.set("input", 0, 45);
+  site.device.fault = ({ isWrite }) => isWrite && "refuse";
+  await site.set("input", 0, 20);
+  await crash(site);
+  site.device.fault = undefined;
+  await site.start();
+  await site.pass(5);
+  expect(site.device.coil.get(1)).toBe(0);
+});
+
+test("a setpoint that an on_clear reaches long after the chatter is saved at once", async () => {
+  const restless = { ...RESTLESS, on_raise: [{ set: "mode", to: 1 }], on_clear: [{ set: "mode", to: 0 }] };
+  const full = { point: "level", above: 90, on_raise: [{ set: "mode", to: 2 }] };
+  await using site = await bench({ virtual: { mode: { initial: 0, write: {} } }, alarms: { restless, full } });
+  await site.set("input", 1, 95);
+  await chatter(site, 60);
+  await site.pass(170);
+  await site.set("input", 1, 50);
+  await restartAfterCrash(site);
+  expect((await site.reading("mode")).value).toBe(0);
+});
+
+test("a streamed setpoint that a person takes into manual is on disk as it is", async () => {
+  await using site = await bench(TOTALLING);
+  await site.pass(100);
+  await site.meanwhile(site.get("manual", { point: "total" }));
+  const { value } = await site.reading("total");
+  await restartAfterCrash(site);
+  expect((await site.reading("total")).value).toBe(value);
+});
+
 test("a crash doesn't repeat the dose of a chattering alarm", async () => {
   const on_raise = [{ set: "pump", to: "on" }, { wait: "300ms" }, { set: "pump", to: "off" }];
   await using site = await bench({ alarms: { restless: { ...RESTLESS, on_raise } } });
@@ -394,6 +467,7 @@ test.each([
     { rules: { copy: { set: "kept", to: { value: "temp" } } }, virtual: { kept: { initial: 0, write: {} } } },
   ],
   ["a step that adds to a setpoint each second", TOTALLING],
+  ["two chattering alarms with one siren", { alarms: { one: RESTLESS, two: { ...RESTLESS, above: 30 } } }],
   ["a chattering alarm with a run-on", { alarms: { restless: RUN_ON } }],
 ])("%s takes few commits", async (_, { fault, ...sections }) => {
   await using site = await bench(sections);

@@ -90,9 +90,10 @@ export class Alarms {
     this.folding.close();
   }
 
-  /** A person, a task or a rule's step has written this point. */
-  noteWrite(point: string): void {
-    for (const { record } of this.configured.values()) record.noteWrite(point);
+  /** Someone has written this point, or a rule has let go of it.  */
+  noteWrite(point: string, byAlarm: string | undefined): void {
+    const restated = this.configured.get(byAlarm ?? "")?.record.clearsTo(point);
+    for (const { record } of this.configured.values()) record.noteWrite(point, restated);
   }
 
   cancelClearing(): void {

@@ -72,9 +72,15 @@ export class AlarmRecord {
     return this.kept !== undefined;
   }
 
-  /** Someone else has written this point. A start must not run `on_clear` over that. */
-  noteWrite(point: string): void {
-    if (!this.isKeptActive || !setsOf(this.alarm.config.onClear).some((set) => set.point === point)) return;
+  /** What a start that finds it clear would write there, if it is kept active. */
+  clearsTo(point: string): unknown {
+    return this.kept && setsOf(this.alarm.config.onClear).findLast((set) => set.point === point)?.to;
+  }
+
+  /** A start must not run `on_clear` over someone's write, unless that writer's own would have the same value `restated`. */
+  noteWrite(point: string, restated: unknown): void {
+    const own = this.clearsTo(point);
+    if (own === undefined || own === restated) return;
     this.keep(undefined);
     this.alarm.save();
   }
@@ -90,7 +96,8 @@ export class AlarmRecord {
 
     const { onRaise, outline } = this.alarm.config;
     const holds = progress?.holds ?? [];
-    const mayBeKept = this.chatter.isLong && !latched && !disabled && escalated === 0 && this.isRepeatable;
+    const isPlain = !latched && !disabled && escalated === 0;
+    const mayBeKept = this.chatter.isLong && isPlain && saved.problem === undefined && this.isRepeatable;
     const rest = JSON.stringify([unacknowledged, shelf, outline.print]);
     if (mayBeKept && this.isCovered(holds, rest)) return;
     this.keep(mayBeKept && abnormal && progress?.step === onRaise.length ? { holds, rest } : undefined);

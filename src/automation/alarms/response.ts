@@ -34,8 +34,8 @@ export interface OwningAlarm {
   emit(notice: Notice): void;
   noticeOf(list: number): Notice;
   save(): void;
-  /** With `isKeptActive`, a start would run its `on_clear` anyway. */
-  readonly record: { readonly isKeptActive: boolean };
+  /** While it is kept active, a start would run its `on_clear` anyway. */
+  readonly record: { readonly isKeptActive: boolean; clearsTo(point: string): unknown };
 }
 
 /** Runs one alarm's steps, and states the claims that they make. List 0 is `on_raise`, and each escalation comes after. */
@@ -61,6 +61,8 @@ export class Response {
     this.isOutdated =
       kept.outline.print !== this.alarm.config.outline.print || this.currentHolds().length < kept.holds.length;
     for (let list = 0; list <= kept.escalations.length; list++) this.engine.leases.renew(runOf(kept, list));
+    // A chattering alarm leaves its run-on's leases on disk. Its holds have those points now.
+    for (const [point] of kept.holds) this.engine.leases.close(this.clearRun, point);
     this.claimHolds();
   }
 
@@ -341,7 +343,7 @@ export class Response {
       value,
       ground: "automation",
       because,
-      isRestated: this.alarm.record.isKeptActive,
+      isRestated: () => this.alarm.record.isKeptActive,
     });
   }
 
@@ -382,8 +384,7 @@ export class Response {
       claims.set(point, {
         ...claim,
         value,
-        isRestated:
-          this.alarm.record.isKeptActive && setsOf(this.alarm.config.onClear).some((set) => set.point === point),
+        isRestated: () => this.alarm.record.clearsTo(point) !== undefined,
         severity: SEVERITIES.indexOf(severity),
         order: progress?.order,
       });

@@ -189,7 +189,7 @@ export class MaintainedRule {
       value,
       ground,
       isLoopStep,
-      isRestated: this.isRestated,
+      isRestated: () => this.isRestated,
       because: () => this.because(point),
     });
   }

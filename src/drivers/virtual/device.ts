@@ -13,7 +13,6 @@ import type { Values } from "../../store/saved.ts";
 import type { Device, SiteAccess, WriteOptions } from "../driver.ts";
 import type { DeviceHealth } from "../health.ts";
 import { Counter, TICK_MS } from "./counter.ts";
-import { Streams } from "./streams.ts";
 
 const SAVE_WAIT_MS = 8000;
 
@@ -21,7 +20,6 @@ const SAVE_WAIT_MS = 8000;
 export class VirtualDevice implements Device {
   private unwatch: Cancel[] = [];
   private readonly counters = new Map<string, Counter>();
-  private readonly streams: Streams;
 
   constructor(
     readonly name: string,
@@ -29,9 +27,7 @@ export class VirtualDevice implements Device {
     private readonly members: readonly VirtualPoint[],
     private readonly parts: SiteAccess & { plant: Plant },
     private readonly services: Services,
-  ) {
-    this.streams = new Streams(parts.saved, services.clock);
-  }
+  ) {}
 
   async startPolling(): Promise<void> {
     const { plant, watcher } = this.parts;
@@ -55,11 +51,11 @@ export class VirtualDevice implements Device {
 
   async write(point: Point, value: Value, options: WriteOptions): Promise<void> {
     const { signal, beforeSend, urgency, isRestated, rule } = options;
-    const { saved, plant } = this.parts;
+    const { saved, streams, plant } = this.parts;
     signal.throwIfAborted();
     beforeSend();
     const counter = this.counterOf(point);
-    const mayWait = !counter && (isRestated || this.streams.mayWait(point.name, rule));
+    const mayWait = !counter && (isRestated || streams.mayWait(point.name, rule));
     if (counter) counter.set(Number(value));
     else {
       saved[mayWait ? "setSoon" : "set"](SETPOINT_PREFIX + point.name, value);
@@ -85,7 +81,6 @@ export class VirtualDevice implements Device {
   close(): void {
     for (const cancel of this.unwatch) cancel();
     for (const counter of this.counters.values()) counter.stop();
-    this.streams.close();
   }
 
   /** Made at its first use, since at a reload the counter before it is still counting when this device is opened. */

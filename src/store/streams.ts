@@ -1,6 +1,6 @@
-import type { Clock } from "../../base/clock.ts";
-import { Streak } from "../../base/damper.ts";
-import type { Values } from "../../store/saved.ts";
+import type { Clock } from "../base/clock.ts";
+import { Streak } from "../base/damper.ts";
+import type { Values } from "./saved.ts";
 
 /** A little over 5 s, so that a rule which runs every 5 s makes a stream. */
 const GAPS = { pauseMs: 5500, forgetMs: 5500 };
@@ -26,11 +26,12 @@ export class Streams {
     streak?.extend();
     if (streak?.isLong) return nowMs - this.rareAtMs > AFTER_RARE_MS;
     this.rareAtMs = nowMs;
-    if (this.streaks.values().some(({ isLong }) => isLong)) this.saved.hurry();
+    this.save();
     return false;
   }
 
-  close(): void {
-    for (const streak of this.streaks.values()) streak.pause();
+  /** Has the disk take the streams now, if there are any. */
+  save(): void {
+    if (this.streaks.values().some(({ isLong }) => isLong)) this.saved.hurry();
   }
 }
