@@ -1,4 +1,4 @@
-import { holdsBits, type RegisterRange } from "./layout.ts";
+import { holdsBits, READ_FUNCTIONS, type RegisterRange } from "./layout.ts";
 
 /** One request, and the members that it reads. */
 export interface Block<Member extends RegisterRange> extends RegisterRange {
@@ -21,7 +21,9 @@ export function planReads<Member extends RegisterRange>(
   { maxGap, maxRead }: ReadLimits,
 ): Block<Member>[] {
   const blocks: Block<Member>[] = [];
-  for (const member of members.toSorted((a, b) => a.table.localeCompare(b.table) || a.address - b.address)) {
+  for (const member of members.toSorted(
+    (a, b) => READ_FUNCTIONS[a.table] - READ_FUNCTIONS[b.table] || a.address - b.address,
+  )) {
     const { table, address, count } = member;
     const last = blocks.at(-1);
     const limit = holdsBits(table) ? maxRead * 16 : maxRead;
