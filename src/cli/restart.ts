@@ -1,6 +1,6 @@
 // A restart that keeps the outputs. The process that was the daemon starts the next one, and stays until that answers.
 import { systemClock } from "../base/clock.ts";
-import { Failure, messageOf } from "../base/errors.ts";
+import { Failure, messageOf, orNothing } from "../base/errors.ts";
 import { en } from "../base/messages/en.ts";
 import { clip } from "../base/text.ts";
 import { atMost, sleep } from "../base/waiting.ts";
@@ -8,6 +8,7 @@ import { findDaemon } from "../channels/control/client.ts";
 import { type Results, resultOf, type Session } from "../channels/session.ts";
 import { toMs } from "../config/fields.ts";
 import type { Environment, Home } from "../config/home.ts";
+import { isRunning } from "../linux/process.ts";
 import { RESTART_WITHIN } from "../runtime/reload-commands.ts";
 import { type Invocation, type Outcome, tell } from "./invocation.ts";
 
@@ -37,23 +38,39 @@ export async function checkSuccessor(program: readonly string[], { home, environ
   throw new Failure("verify_failed", message);
 }
 
+export interface Successor {
+  pid: number;
+  kill(signal: NodeJS.Signals): void;
+  /** Its exit status, if it is our child. */
+  exited?: Promise<number>;
+}
+
 /** Starts the next daemon. The caller must have let go of the home. */
-export function startSuccessor(program: readonly string[], environment: Environment): Bun.Subprocess {
-  const forerunners = environment.NOTIFY_SOCKET ? undefined : String(Number(environment[FORERUNNERS] ?? 0) + 1);
-  const env = { ...environment, [FORERUNNERS]: forerunners };
-  return Bun.spawn([...program, ...process.argv.slice(2)], { env, stdio: ["ignore", "inherit", "inherit"] });
+export function startSuccessor(program: readonly string[], environment: Environment): Successor {
+  const command = [...program, ...process.argv.slice(2)];
+  if (!environment.NOTIFY_SOCKET) {
+    const env = { ...environment, [FORERUNNERS]: String(Number(environment[FORERUNNERS] ?? 0) + 1) };
+    return Bun.spawn(command, { env, stdio: ["ignore", "inherit", "inherit"] });
+  }
+  // At a stop, systemd waits for a main process only if that was its own child when it was named, and kills any other
+  // before the outputs are safe. So a shell starts it and leaves, and systemd adopts it.
+  const env = { ...environment, [FORERUNNERS]: undefined };
+  const shell = Bun.spawnSync(["/bin/sh", "-c", '"$@" >&2 & echo $!', "sh", ...command], { env, stderr: "inherit" });
+  const pid = Number(shell.stdout.toString());
+  if (!(pid > 0)) throw new Error("The shell started nothing.");
+  return { pid, kill: (signal) => void orNothing(() => process.kill(pid, signal)) };
 }
 
 /** Whether it came up in time. If not, it has been ended. `waiting` is called throughout. */
-export async function comesUp(child: Bun.Subprocess, home: Home, withinMs: number, waiting: () => void) {
+export async function comesUp(successor: Successor, home: Home, withinMs: number, waiting: () => void) {
   const givesUpAtMs = systemClock.monotonic() + withinMs;
-  while (child.exitCode === null && child.signalCode === null && systemClock.monotonic() < givesUpAtMs) {
+  while (isRunning(successor.pid) && systemClock.monotonic() < givesUpAtMs) {
     waiting();
-    if ((await statusOf(home))?.pid === child.pid) return true;
+    if ((await statusOf(home))?.pid === successor.pid) return true;
     await sleep(systemClock, ASK_EVERY_MS);
   }
-  child.kill("SIGKILL");
-  await child.exited;
+  if (isRunning(successor.pid)) successor.kill("SIGKILL");
+  while (isRunning(successor.pid)) await sleep(systemClock, ASK_EVERY_MS);
   return false;
 }
 

@@ -83,3 +83,9 @@ export async function openerOf(file: string): Promise<{ pid: number; name: strin
   }
   return found.find(({ name }) => name.startsWith("hermes-edge")) ?? found[0];
 }
+
+/** Whether any thread of it is left. Until the last has ended, it keeps its locks and ports. */
+export function isRunning(pid: number): boolean {
+  const status = procFile(pid, "status");
+  return status !== "" && !(/^State:\s+Z/m.test(status) && /^Threads:\s+1$/m.test(status));
+}

@@ -64,8 +64,10 @@ test("an edit that waits for a reload is put in force only if that is asked for"
 test.each([
   ["dies", "exit 1"],
   ["hangs", "exec sleep 600"],
-])("if the new version %s, the old one takes the plant back under the stop", async (_, run) => {
-  await using site = await plant();
+  ["dies under systemd", "exit 1", { NOTIFY_SOCKET: `@hermes-edge-test-${crypto.randomUUID()}` }],
+  ["hangs under systemd", "exec sleep 600", { NOTIFY_SOCKET: `@hermes-edge-test-${crypto.randomUUID()}` }],
+])("if the new version %s, the old one takes the plant back under the stop", async (_, run, environment = {}) => {
+  await using site = await plant(environment);
   site.upgrade(`[ "$1" = check ] || ${run}`);
   expect(await site.box.json("restart", "--within", "1s")).toMatchObject({ exit: 1, error: { code: "verify_failed" } });
   await until(() => Bun.deepEquals(site.outputs(), SAFE));
@@ -108,8 +110,12 @@ test("under systemd the old process names the new one as the main process, and l
   await using systemd = Bun.spawn(["socat", "-u", `ABSTRACT-RECV:${socket}`, "-"]);
   await until(async () => (await Bun.file("/proc/net/unix").text()).includes(socket));
   await using site = await plant({ NOTIFY_SOCKET: `@${socket}` });
+  const parents = join(site.box.home.folder, "parents");
+  site.upgrade(`[ "$1" = check ] || echo $PPID > ${parents}; exec ${BINARY} "$@"`);
   const { pid } = (await site.box.json("restart")).result;
   try {
+    // systemd would kill a child of the old process at a stop, and not wait for its outputs to be safe.
+    expect(Number(await Bun.file(parents).text())).not.toBe(site.daemon.child.pid);
     expect(await site.daemon.child.exited).toBe(0);
     let heard = "";
     for await (const bytes of systemd.stdout) {

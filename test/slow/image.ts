@@ -202,6 +202,8 @@ test("the .deb installs, upgrades and is purged, and the data stays", async () =
     expect(await property("ActiveState"), step).toBe("active");
     expect(await property("MainPID"), step).not.toBe(before);
   }
+  expect(await guest.sh("journalctl -b -u hermes-edge")).not.toContain("not our child");
+  await relayIs(1);
   await guest.sh("dpkg --purge hermes-edge");
   expect(await property("ActiveState")).toBe("inactive");
   expect(board.level(RELAY)).toBe(0);
