@@ -26,6 +26,8 @@ export async function importList(invocation: Invocation): Promise<Outcome> {
   if (count === 0) throw new Failure("usage", ["No row could be imported.", ...reasons].join("\n"));
   if (json) return { result };
   tell(invocation, pointsYaml(points));
+  // At a terminal the two streams would race.
+  await invocation.out.flushed();
   const summary = `Points: ${count}, all read-only. Rows skipped: ${skipped.length}.`;
   err.write(`${printable([...reasons, ...notes, summary].join("\n"))}\n`);
   return { result };
