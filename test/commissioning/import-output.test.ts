@@ -8,7 +8,7 @@ import { configOf, tempHome } from "../support/home.ts";
 async function run(list, ...flags) {
   using folder = tempHome(undefined, { "list.csv": list });
   const printed = { out: "", err: "" };
-  const screen = (name) => ({ write: (text) => (printed[name] += text) });
+  const screen = (name) => ({ flushed: async () => {}, write: (text) => (printed[name] += text) });
   const streams = { out: screen("out"), err: screen("err"), interactive: false };
   const status = await main(["import", join(folder.folder, "list.csv"), ...flags], { HOME: folder.folder }, streams);
   return { status, ...printed };
